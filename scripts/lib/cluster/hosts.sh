@@ -10,7 +10,8 @@ host_command() {
     local pid=1
     [[ $1 && -v ADDRESS[$1] ]] || die "unknown host '$1'; the hosts are head ${NODES[*]}"
     [[ $1 == head ]] || pid=$(<"$CLUSTER_DIR/hosts/$1/pid")
-    ENTER=(nsenter --target "$pid" --mount --net --uts --ipc --)
+    # Entering a mount namespace would leave a chroot, but for --root and --wd.
+    ENTER=(nsenter --target "$pid" --mount --net --uts --ipc --root --wd --)
 }
 
 on_host() {

@@ -22,9 +22,12 @@ create_users() {
     for user in "${USERS[@]}"; do
         # An id that is in use would own files of the machine.
         while [[ $passwd$group == *:$((++id)):* ]]; do :; done
-        passwd+=$'\n'"$user:x:$id:$id::$CLUSTER_DIR/home/$user:/bin/bash"
+        # With "x" for "*", PAM would miss a shadow entry and fail `sbatch --export=NONE`.
+        passwd+=$'\n'"$user:*:$id:$id::$CLUSTER_DIR/home/$user:/bin/bash"
         group+=$'\n'"$user:x:$id:"
         install -d -o "$id" -g "$id" "$CLUSTER_DIR/home/$user"
+        # Such a job starts from a login environment.
+        declare -p PATH CLUSTER_DIR SLURM_CONF "${!OMPI_MCA_@}" >"$CLUSTER_DIR/home/$user/.profile"
     done
     replace_file /etc/passwd <<<"$passwd"
     replace_file /etc/group <<<"$group"
