@@ -1,0 +1,1 @@
+# The collector, its store, and the commands.

@@ -1,0 +1,15 @@
+noinst_LTLIBRARIES += common/libcommon.la
+common_libcommon_la_SOURCES = \
+	common/clock.h common/ledger.h \
+	common/config.c common/config.h \
+	common/error.c common/error.h \
+	common/keyfile.c common/keyfile.h \
+	common/metrics.c common/metrics.h \
+	common/record.c common/record.h \
+	common/text.c common/text.h \
+	common/words.c common/words.h
+nodist_common_libcommon_la_SOURCES = common/record.pb-c.c common/record.pb-c.h
+common_libcommon_la_LIBADD = $(PROTOBUF_LIBS)
+
+BUILT_SOURCES += common/record.pb-c.c common/record.pb-c.h
+EXTRA_DIST += common/record.proto

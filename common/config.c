@@ -1,0 +1,231 @@
+#include "common/config.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <pwd.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "common/keyfile.h"
+#include "common/text.h"
+
+/* Where slurmd keeps the configuration of a configless cluster. */
+#define SLURM_CONF_CACHE "/run/slurm/conf/slurm.conf"
+
+enum kind { TEXT, PATH, NUMBER, CHOICE };
+
+struct key {
+    const char *name;
+    enum kind kind;
+    size_t offset;
+    const char *preset;
+    const char *choices; /* CHOICE: in the order of the field's enum */
+    uint32_t max;        /* NUMBER */
+};
+
+#define AT(field) .offset = offsetof(struct config, field)
+
+static const struct key keys[] = {
+    {"Measure", CHOICE, AT(measure), "requested", .choices = "requested, all, none"},
+    {"Partitions", TEXT, AT(partitions)},
+    {"ExcludeUsers", TEXT, AT(exclude_users)},
+    {"ExcludePrograms", TEXT, AT(exclude_programs)},
+    {"CollectorHost", TEXT, AT(collector_hosts)},
+    {"CollectorPort", NUMBER, AT(collector_port), "6821", .max = UINT16_MAX},
+    {"CollectorUser", TEXT, AT(collector_user), "mpiacct"},
+    {"Storage", PATH, AT(storage), LOCALSTATEDIR "/lib/mpiacct/mpiacct.db"},
+    {"SpoolDir", PATH, AT(spool_dir), "/var/spool/mpiacct"},
+    {"RunDir", PATH, AT(run_dir), "/run/mpiacct"},
+    {"MungeSocket", PATH, AT(munge_socket)},
+    {"SummaryField", CHOICE, AT(summary_field), "SystemComment",
+     .choices = "SystemComment, AdminComment, none"},
+    {"PrivateData", TEXT, AT(private_data)},
+    {0},
+};
+
+static void *field_of(struct config *config, const struct key *key)
+{
+    return (char *)config + key->offset;
+}
+
+static bool set_text(char **field, const char *value)
+{
+    char *const copy = value ? strdup(value) : NULL;
+
+    if (value && !copy)
+        return false;
+    free(*field);
+    *field = copy;
+    return true;
+}
+
+static bool set_choice(uint32_t *field, const struct key *key, const char *value,
+                       struct error *error)
+{
+    const char *rest = key->choices;
+    char choice[32];
+
+    for (uint32_t i = 0; text_next_item(&rest, choice, sizeof choice); i++)
+        if (strcasecmp(choice, value) == 0) {
+            *field = i;
+            return true;
+        }
+    return fail(error, "%s cannot be \"%.60s\": use one of %s", key->name, value, key->choices);
+}
+
+static bool set_number(uint32_t *field, const struct key *key, const char *value,
+                       struct error *error)
+{
+    uint64_t number;
+
+    if (!text_to_number(value, key->max, &number) || number == 0)
+        return fail(error, "%s cannot be \"%.60s\": use a number from 1 to %u", key->name, value,
+                    key->max);
+    *field = (uint32_t)number;
+    return true;
+}
+
+/* An empty value means the default, as in slurm.conf. */
+static bool set(struct config *config, const struct key *key, const char *value,
+                struct error *error)
+{
+    if (!*value)
+        value = key->preset;
+    if (key->kind == CHOICE)
+        return set_choice(field_of(config, key), key, value, error);
+    if (key->kind == NUMBER)
+        return set_number(field_of(config, key), key, value, error);
+    if (key->kind == PATH && value && *value != '/')
+        return fail(error, "%s cannot be \"%.60s\": use an absolute path", key->name, value);
+    return set_text(field_of(config, key), value) || fail(error, "out of memory");
+}
+
+static bool visit_own(void *config, const char *name, const char *value, struct error *error)
+{
+    for (const struct key *key = keys; key->name; key++)
+        if (strcasecmp(key->name, name) == 0)
+            return set(config, key, value, error);
+
+    error_set(error, "unknown key \"%.60s\": the keys are %s", name, keys[0].name);
+    for (const struct key *key = keys + 1; key->name; key++)
+        error_set(error, "%s, %s", error->text, key->name);
+    return false;
+}
+
+static const char *slurm_conf_path(void)
+{
+    const char *const path = getenv("SLURM_CONF");
+
+    if (path && *path)
+        return path;
+    if (access(SLURM_CONF_FILE, F_OK) != 0 && access(SLURM_CONF_CACHE, F_OK) == 0)
+        return SLURM_CONF_CACHE;
+    return SLURM_CONF_FILE;
+}
+
+bool config_load(struct config *config, const char *path, struct error *error)
+{
+    char beside_slurm[PATH_MAX];
+
+    *config = (struct config){0};
+    for (const struct key *key = keys; key->name; key++)
+        if (!set(config, key, "", error))
+            return false;
+
+    if (!path)
+        path = getenv("MPIACCT_CONF");
+    if (!path || !*path) {
+        const char *const slurm_conf = slurm_conf_path();
+        const char *const slash = strrchr(slurm_conf, '/');
+        snprintf(beside_slurm, sizeof beside_slurm, "%.*smpiacct.conf",
+                 slash ? (int)(slash + 1 - slurm_conf) : 0, slurm_conf);
+        path = beside_slurm;
+        if (access(path, F_OK) != 0 && errno == ENOENT)
+            return true;
+    }
+    return keyfile_read(path, visit_own, config, error);
+}
+
+/* SlurmctldHost is NAME or NAME(ADDRESS), once for each controller. */
+static void add_controller(struct config *config, const char *value)
+{
+    const char *const bracket = strchr(value, '(');
+    const char *const host = bracket ? bracket + 1 : value;
+    const char *const earlier = config->controller_hosts;
+    char *hosts;
+
+    if (asprintf(&hosts, "%s%s%.*s", earlier ? earlier : "", earlier ? "," : "",
+                 (int)strcspn(host, ")"), host) < 0)
+        return;
+    free(config->controller_hosts);
+    config->controller_hosts = hosts;
+}
+
+static bool visit_slurm(void *context, const char *name, const char *value, struct error *error)
+{
+    struct config *const config = context;
+
+    (void)error;
+    if (strcasecmp(name, "SlurmctldHost") == 0 || strcasecmp(name, "ControlMachine") == 0)
+        add_controller(config, value);
+    else if (strcasecmp(name, "ClusterName") == 0)
+        set_text(&config->cluster_name, value);
+    else if (strcasecmp(name, "SlurmUser") == 0)
+        set_text(&config->slurm_user, value);
+    else if (strcasecmp(name, "PrivateData") == 0)
+        set_text(&config->slurm_private_data, value);
+    return true;
+}
+
+void config_add_slurm(struct config *config)
+{
+    struct error ignored; /* a fault in slurm.conf is Slurm's to report */
+
+    if (keyfile_read(slurm_conf_path(), visit_slurm, config, &ignored) &&
+        !config->slurm_private_data)
+        set_text(&config->slurm_private_data, "none");
+    if (!config->collector_hosts)
+        set_text(&config->collector_hosts,
+                 config->controller_hosts ? config->controller_hosts : "localhost");
+}
+
+static bool is_user(const char *name, uid_t uid)
+{
+    struct passwd entry;
+    struct passwd *found = NULL;
+    char buffer[4096];
+    uint64_t number;
+
+    if (!name)
+        return false;
+    if (text_to_number(name, UINT32_MAX, &number))
+        return number == uid;
+    getpwnam_r(name, &entry, buffer, sizeof buffer, &found);
+    return found && found->pw_uid == uid;
+}
+
+bool config_is_slurm_admin(const struct config *config, uid_t uid)
+{
+    return uid == 0 || is_user(config->slurm_user, uid);
+}
+
+bool config_is_collector(const struct config *config, uid_t uid)
+{
+    return config_is_slurm_admin(config, uid) || is_user(config->collector_user, uid);
+}
+
+void config_clear(struct config *config)
+{
+    for (const struct key *key = keys; key->name; key++)
+        if (key->kind == TEXT || key->kind == PATH)
+            free(*(char **)field_of(config, key));
+    free(config->cluster_name);
+    free(config->slurm_user);
+    free(config->slurm_private_data);
+    free(config->controller_hosts);
+    *config = (struct config){0};
+}

@@ -1,0 +1,30 @@
+/* A node's record of a step: see record.proto. */
+#ifndef MPIACCT_COMMON_RECORD_H
+#define MPIACCT_COMMON_RECORD_H
+
+#include "common/error.h"
+#include "common/metrics.h"
+#include "common/record.pb-c.h"
+
+/* Raised only for a change that older readers would misread. New optional fields need none. */
+#define RECORD_FORMAT 1
+
+#define RECORD_MAX_SIZE (32U << 20)
+
+/* Slurm's ids for the steps that have a name. */
+#define STEP_BATCH UINT32_C(0xfffffffb)
+#define STEP_INTERACTIVE UINT32_C(0xfffffffa)
+
+/* Parses a record and checks its format and indices. Free it with record_destroy. */
+bool record_unpack(const uint8_t *data, size_t size, Record__Node **record, struct error *error);
+void record_destroy(Record__Node *record);
+
+struct metrics record_get_metrics(const Record__Values *values);
+
+/* Makes values refer to metrics, which must outlive it. */
+void record_set_metrics(Record__Values *values, struct metrics *metrics);
+
+/* Adds part's counters to those of total, which keeps its function and size class. */
+void record_fold_call(Record__Call *total, const Record__Call *part);
+
+#endif
