@@ -19,5 +19,8 @@ TESTS = $(check_PROGRAMS)
 	$(AM_V_GEN)$(PROTOC_C) -I$(srcdir) --c_out=$(builddir) $<
 
 include common/Makefile.inc
+include pmpi/Makefile.inc
 include accounting/wire/Makefile.inc
+include accounting/node/Makefile.inc
 include accounting/Makefile.inc
+include spank/Makefile.inc

@@ -29,6 +29,7 @@ AC_CHECK_PROGS([PROTOC_C], [protoc-c protoc])
 AS_IF([test -z "$PROTOC_C"], [AC_MSG_ERROR([protoc-c is missing: install protobuf-c-compiler])])
 
 MPIACCT_SLURM
+MPIACCT_MPI
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

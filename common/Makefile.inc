@@ -1,6 +1,6 @@
 noinst_LTLIBRARIES += common/libcommon.la
 common_libcommon_la_SOURCES = \
-	common/clock.h common/ledger.h \
+	common/clock.h common/hash.h common/ledger.h common/notice.h \
 	common/config.c common/config.h \
 	common/error.c common/error.h \
 	common/keyfile.c common/keyfile.h \

@@ -1,0 +1,247 @@
+#include "accounting/node/compose.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/hash.h"
+
+static const enum metric usage_metrics[] = {METRIC_USER_CPU, METRIC_SYSTEM_CPU, METRIC_MAX_RSS};
+#define USAGE_COUNT (sizeof usage_metrics / sizeof *usage_metrics)
+
+struct row {
+    Record__Rank message;
+    Record__Values values;
+    struct metrics metrics;
+};
+
+/* A rank's place in the record. */
+struct place {
+    const struct rank *rank;
+    uint64_t run;
+};
+
+/* The record and all that it points to. */
+struct draft {
+    Record__Node record;
+    struct tally *tally;
+    struct place *places;
+    struct row *rows;
+    Record__Run *runs;
+    Record__Call **detail;
+    size_t detail_count;
+    uint32_t *program_of_text; /* its index in the record, plus 1 */
+    struct metrics totals;
+};
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+static int compare_places(const void *a, const void *b)
+{
+    const struct place *const x = a;
+    const struct place *const y = b;
+
+    if (x->run != y->run)
+        return COMPARE(x->run, y->run);
+    if (x->rank->rank != y->rank->rank)
+        return COMPARE(x->rank->rank, y->rank->rank);
+    return COMPARE(x->rank->start, y->rank->start);
+}
+
+/* Ranks that share a run's name and their number belong to runs that followed each other, and
+ * every node sees those in the same order. */
+static void place_ranks(struct draft *draft)
+{
+    const size_t count = draft->tally->rank_count;
+    struct place *const places = draft->places;
+    uint64_t turn = 0;
+
+    for (size_t i = 0; i < count; i++)
+        places[i] = (struct place){&draft->tally->ranks[i], draft->tally->ranks[i].run};
+    qsort(places, count, sizeof *places, compare_places);
+    for (size_t i = 0; i < count; i++) {
+        const struct rank *const rank = places[i].rank;
+        const struct rank *const before = i > 0 ? places[i - 1].rank : NULL;
+        turn = before && before->run == rank->run && before->rank == rank->rank ? turn + 1 : 0;
+        places[i].run = hash_bytes(rank->run, &turn, sizeof turn);
+    }
+    qsort(places, count, sizeof *places, compare_places);
+}
+
+static struct row *add_row(struct draft *draft, uint32_t number, uint32_t program_text)
+{
+    Record__Node *const record = &draft->record;
+    struct row *const row = &draft->rows[record->n_ranks];
+    uint32_t *const program = &draft->program_of_text[program_text];
+
+    if (!*program) {
+        record->programs[record->n_programs++] =
+            program_text ? draft->tally->texts[program_text] : record->command;
+        *program = (uint32_t)record->n_programs;
+    }
+    record__rank__init(&row->message);
+    row->message.rank = number;
+    row->message.program = *program - 1;
+    row->message.values = &row->values;
+    record->ranks[record->n_ranks++] = &row->message;
+    return row;
+}
+
+/* The kernel's figures for the task are better than the rank's own where the rank is the task, and
+ * better than none where it is all that a task has run. */
+static void take_usage(const struct draft *draft, const struct rank *rank, struct metrics *metrics)
+{
+    const struct task *const task = &draft->tally->tasks[rank->task];
+    const bool alone = task->ranks == 1 && draft->record.step_id < STEP_INTERACTIVE;
+
+    for (size_t i = 0; i < USAGE_COUNT; i++) {
+        const enum metric metric = usage_metrics[i];
+        if (metrics_has(&task->usage, metric) &&
+            (rank->pid == task->pid || (alone && !metrics_has(metrics, metric))))
+            metrics_set(metrics, metric, task->usage.value[metric]);
+    }
+}
+
+static char *text_or_null(const struct draft *draft, uint32_t text)
+{
+    return text ? draft->tally->texts[text] : NULL;
+}
+
+static void add_rank(struct draft *draft, const struct rank *rank)
+{
+    struct row *const row = add_row(draft, rank->rank, rank->program);
+    Record__Rank *const message = &row->message;
+
+    row->metrics = rank->metrics;
+    take_usage(draft, rank, &row->metrics);
+    record_set_metrics(&row->values, &row->metrics);
+    metrics_fold(&draft->totals, &row->metrics);
+    message->has_run = message->has_source = true;
+    message->run = (uint32_t)draft->record.n_runs - 1;
+    message->source = rank->source;
+    message->has_sampled = message->sampled = rank->sampled;
+    message->has_unfinished = message->unfinished = rank->unfinished;
+    message->last_call = text_or_null(draft, rank->last_call);
+    message->note = text_or_null(draft, rank->note);
+    message->calls = draft->detail + draft->detail_count;
+    message->n_calls = rank->calls.count;
+    calls_list(&rank->calls, message->calls);
+    draft->detail_count += rank->calls.count;
+}
+
+static void add_run(struct draft *draft, const struct place *places, size_t count)
+{
+    Record__Node *const record = &draft->record;
+    Record__Run *const run = &draft->runs[record->n_runs];
+
+    record__run__init(run);
+    run->id = places->run;
+    run->size = places->rank->size;
+    run->library = draft->tally->texts[places->rank->library];
+    /* A run that lies wholly here must not be mistaken for its twin on another node. */
+    if (count == run->size)
+        run->id = hash_bytes(run->id, &record->id, sizeof record->id);
+    record->runs[record->n_runs++] = run;
+    for (size_t i = 0; i < count; i++)
+        add_rank(draft, places[i].rank);
+}
+
+static void add_runs(struct draft *draft)
+{
+    const size_t count = draft->tally->rank_count;
+
+    place_ranks(draft);
+    for (size_t first = 0, next = 0; first < count; first = next) {
+        while (next < count && draft->places[next].run == draft->places[first].run)
+            next++;
+        add_run(draft, &draft->places[first], next - first);
+    }
+}
+
+/* The tasks' CPU time includes their ranks', unless those outlived them. */
+static void add_tasks(struct draft *draft)
+{
+    struct metrics usage = {0};
+
+    for (uint32_t i = 0; i < draft->tally->task_count; i++) {
+        struct task *const task = &draft->tally->tasks[i];
+        metrics_fold(&usage, &task->usage);
+        if (task->pid == 0 || (task->ranks > 0 && !*task->note))
+            continue;
+        /* Where it ran counted ranks as well, the row is only there for its note. */
+        struct row *const row = add_row(draft, task->number, 0);
+        row->metrics = task->ranks > 0 ? (struct metrics){0} : task->usage;
+        row->message.note = *task->note ? task->note : NULL;
+        record_set_metrics(&row->values, &row->metrics);
+    }
+    for (size_t i = 0; i < USAGE_COUNT; i++) {
+        const enum metric metric = usage_metrics[i];
+        if (metrics_has(&usage, metric) && usage.value[metric] >= draft->totals.value[metric])
+            metrics_set(&draft->totals, metric, usage.value[metric]);
+    }
+}
+
+static bool allocate(struct draft *draft)
+{
+    const struct tally *const tally = draft->tally;
+    Record__Node *const record = &draft->record;
+    const size_t rows = tally->rank_count + tally->task_count;
+
+    draft->places = calloc(rows, sizeof *draft->places);
+    draft->rows = calloc(rows, sizeof *draft->rows);
+    draft->runs = calloc(rows, sizeof *draft->runs);
+    draft->program_of_text = calloc(tally->text_count, sizeof *draft->program_of_text);
+    draft->detail = calloc(tally->detail_rows + 1, sizeof(Record__Call *));
+    record->programs = calloc(tally->text_count, sizeof *record->programs);
+    record->ranks = calloc(rows, sizeof(Record__Rank *));
+    record->runs = calloc(rows, sizeof(Record__Run *));
+    record->calls = calloc(tally->calls.count + 1, sizeof(Record__Call *));
+    return draft->places && draft->rows && draft->runs && draft->program_of_text && draft->detail &&
+           record->programs && record->ranks && record->runs && record->calls;
+}
+
+static void release(struct draft *draft)
+{
+    free(draft->places);
+    free(draft->rows);
+    free(draft->runs);
+    free(draft->program_of_text);
+    free(draft->detail);
+    free(draft->record.programs);
+    free(draft->record.ranks);
+    free(draft->record.runs);
+    free(draft->record.calls);
+}
+
+static bool pack(struct draft *draft, ProtobufCBinaryData *packed, struct error *error)
+{
+    Record__Node *const record = &draft->record;
+    Record__Values totals;
+
+    add_runs(draft);
+    add_tasks(draft);
+    record_set_metrics(&totals, &draft->totals);
+    record->format = RECORD_FORMAT;
+    record->task_count = draft->tally->task_count;
+    record->totals = &totals;
+    record->n_calls = draft->tally->calls.count;
+    calls_list(&draft->tally->calls, record->calls);
+    record->refused = draft->tally->refused;
+    record->has_refused = record->refused > 0;
+
+    packed->len = record__node__get_packed_size(record);
+    packed->data = packed->len <= RECORD_MAX_SIZE ? malloc(packed->len) : NULL;
+    if (packed->data)
+        record__node__pack(record, packed->data);
+    record->totals = NULL;
+    return packed->data || fail(error, "no room for a record of %zu bytes", packed->len);
+}
+
+bool compose_record(const Record__Node *step, struct tally *tally, ProtobufCBinaryData *packed,
+                    struct error *error)
+{
+    struct draft draft = {.record = *step, .tally = tally};
+    const bool ok = allocate(&draft) ? pack(&draft, packed, error) : fail(error, "out of memory");
+
+    release(&draft);
+    return ok;
+}

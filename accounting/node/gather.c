@@ -1,0 +1,334 @@
+#include "accounting/node/gather.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/queue.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "accounting/node/inbox.h"
+#include "accounting/node/usage.h"
+#include "common/clock.h"
+
+/* The most that one gather_serve deals with, of notices and of exits. */
+enum { BATCH = 1024 };
+
+/* A task, or a rank whose ledger we hold. */
+struct process {
+    LIST_ENTRY(process) link;
+    struct task *task;
+    pid_t pid;
+    int pidfd;  /* -1 once it has ended */
+    int ledger; /* -1 for a task */
+    uint64_t end;
+    struct metrics usage;
+    uint64_t awaited_token; /* it has ended, and its task's end will bring its PMIx copy */
+};
+
+struct gather {
+    struct tally *tally;
+    int events;
+    int inbox;
+    char *path;
+    LIST_HEAD(, process) processes;
+    size_t process_count;
+    size_t process_limit;
+    bool *reaped; /* for each task: its usage is the kernel's whole account */
+};
+
+struct gather *gather_create(struct tally *tally, struct error *error)
+{
+    struct gather *const gather = calloc(1, sizeof *gather);
+
+    if (gather) {
+        /* Two descriptors each, and half of all are left to slurmstepd. */
+        const long limit = sysconf(_SC_OPEN_MAX) / 4;
+        *gather = (struct gather){.tally = tally,
+                                  .events = epoll_create1(EPOLL_CLOEXEC),
+                                  .inbox = -1,
+                                  .process_limit = limit < 4096 ? (size_t)limit : 4096,
+                                  .reaped = calloc(tally->task_count, sizeof(bool))};
+        if (gather->events >= 0 && gather->reaped)
+            return gather;
+    }
+    error_set(error, "cannot watch the step: %m");
+    gather_destroy(gather);
+    return NULL;
+}
+
+static bool watch(const struct gather *gather, int fd, struct process *process)
+{
+    struct epoll_event event = {.events = EPOLLIN, .data.ptr = process};
+    return epoll_ctl(gather->events, EPOLL_CTL_ADD, fd, &event) == 0;
+}
+
+/* Closing is not enough, while a task that has been forked holds a copy of the descriptor. */
+static void unwatch(const struct gather *gather, struct process *process)
+{
+    if (process->pidfd < 0)
+        return;
+    epoll_ctl(gather->events, EPOLL_CTL_DEL, process->pidfd, NULL);
+    close(process->pidfd);
+    process->pidfd = -1;
+}
+
+static void drop(struct gather *gather, struct process *process)
+{
+    unwatch(gather, process);
+    if (process->ledger >= 0)
+        close(process->ledger);
+    LIST_REMOVE(process, link);
+    gather->process_count--;
+    free(process);
+}
+
+void gather_destroy(struct gather *gather)
+{
+    if (!gather)
+        return;
+    for (struct process *process = LIST_FIRST(&gather->processes), *next; process; process = next) {
+        next = LIST_NEXT(process, link);
+        drop(gather, process);
+    }
+    if (gather->inbox >= 0) {
+        unlink(gather->path);
+        close(gather->inbox);
+    }
+    if (gather->events >= 0)
+        close(gather->events);
+    free(gather->reaped);
+    free(gather->path);
+    free(gather);
+}
+
+bool gather_listen(struct gather *gather, const char *path, uid_t uid, struct error *error)
+{
+    gather->path = strdup(path);
+    if (!gather->path)
+        return fail(error, "out of memory");
+    gather->inbox = inbox_open(path, uid, error);
+    return gather->inbox >= 0 &&
+           (watch(gather, gather->inbox, NULL) || fail(error, "cannot watch %s: %m", path));
+}
+
+int gather_fd(const struct gather *gather)
+{
+    return gather->events;
+}
+
+static bool load(struct gather *gather, const struct process *process, struct reading *reading)
+{
+    struct error error;
+
+    if (!reading_load(reading, process->ledger, process->end ? process->end : monotonic_ns(),
+                      &error)) {
+        tally_refuse(gather->tally, process->task, error.text);
+        return false;
+    }
+    /* A rank that is killed takes no reading of its own. */
+    if (!metrics_has(&reading->metrics, METRIC_USER_CPU))
+        metrics_fold(&reading->metrics, &process->usage);
+    return true;
+}
+
+static void tally_ledger(struct gather *gather, struct process *process)
+{
+    struct reading reading;
+
+    if (load(gather, process, &reading)) {
+        tally_add(gather->tally, &reading, process->task, process->pid, RECORD__SOURCE__LEDGER);
+        reading_clear(&reading);
+    }
+    drop(gather, process);
+}
+
+static struct process *find_awaited(const struct gather *gather, const struct task *task)
+{
+    struct process *process;
+
+    LIST_FOREACH(process, &gather->processes, link)
+    if (process->task == task && process->awaited_token)
+        break;
+    return process;
+}
+
+static void rank_ended(struct gather *gather, struct process *process)
+{
+    struct ledger_header header = {0};
+
+    process->end = monotonic_ns();
+    process->usage = usage_of_process(process->pid);
+    unwatch(gather, process);
+    if (pread(process->ledger, &header, sizeof header, 0) != sizeof header || !header.published ||
+        !header.token) {
+        tally_ledger(gather, process);
+        return;
+    }
+    /* PMIx keeps only a task's last copy. */
+    struct process *const earlier = find_awaited(gather, process->task);
+    if (earlier)
+        tally_ledger(gather, earlier);
+    process->awaited_token = header.token;
+}
+
+static void task_exited(struct gather *gather, struct process *process)
+{
+    const struct metrics usage = usage_of_exited_child(process->pid);
+
+    if (usage.known) {
+        process->task->usage = usage;
+        gather->reaped[process->task - gather->tally->tasks] = true;
+    }
+    drop(gather, process);
+}
+
+static void ended(struct gather *gather, struct process *process)
+{
+    if (process->ledger >= 0)
+        rank_ended(gather, process);
+    else
+        task_exited(gather, process);
+}
+
+/* Takes over ledger if it returns true. */
+static bool add_process(struct gather *gather, struct task *task, pid_t pid, int ledger)
+{
+    struct process *const process =
+        gather->process_count < gather->process_limit ? malloc(sizeof *process) : NULL;
+
+    if (!process)
+        return false;
+    *process = (struct process){
+        .task = task, .pid = pid, .pidfd = (int)syscall(SYS_pidfd_open, pid, 0), .ledger = ledger};
+    const bool gone = process->pidfd < 0 && errno == ESRCH;
+    LIST_INSERT_HEAD(&gather->processes, process, link);
+    gather->process_count++;
+    if (gone)
+        ended(gather, process);
+    else
+        watch(gather, process->pidfd, process); /* if that fails, the sweep finds it */
+    return true;
+}
+
+static void read_letter(struct gather *gather, const struct letter *letter)
+{
+    struct task *const task = tally_task(gather->tally, letter->notice.task);
+
+    if (letter->pid && letter->notice.max_rss && !gather->reaped[task - gather->tally->tasks])
+        metrics_add(&task->usage, METRIC_MAX_RSS, letter->notice.max_rss);
+    if (letter->pid)
+        tally_note(task, letter->notice.note);
+    if (letter->fd < 0)
+        return;
+    if (!letter->pid || !reading_is_safe(letter->fd))
+        tally_refuse(gather->tally, task, "its ledger is not one of this version of mpiacct");
+    else if (!add_process(gather, task, letter->pid, letter->fd))
+        tally_refuse(gather->tally, task, "too many ranks at once on one node");
+    else
+        return;
+    close(letter->fd);
+}
+
+void gather_serve(struct gather *gather)
+{
+    struct epoll_event events[BATCH];
+    struct letter letter;
+
+    for (int i = 0; i < BATCH && gather->inbox >= 0 && inbox_take(gather->inbox, &letter); i++)
+        read_letter(gather, &letter);
+    const int count = epoll_wait(gather->events, events, BATCH, 0);
+    for (int i = 0; i < count; i++)
+        if (events[i].data.ptr)
+            ended(gather, events[i].data.ptr);
+}
+
+void gather_task_started(struct gather *gather, uint32_t index, uint32_t number, pid_t pid)
+{
+    struct task *const task = tally_task(gather->tally, index);
+
+    task->pid = pid;
+    task->number = number;
+    add_process(gather, task, pid, -1);
+}
+
+/* The copy was made as MPI_Finalize began. The ledger knows how the rank ended, and is used in its
+ * place if the rank has made calls since. */
+static bool complete_copy(struct reading *copy, const struct reading *ledger)
+{
+    static const enum metric later[] = {METRIC_FINALIZE_TIME, METRIC_USER_CPU, METRIC_SYSTEM_CPU,
+                                        METRIC_MAX_RSS};
+
+    if (ledger->metrics.value[METRIC_CALLS] != copy->metrics.value[METRIC_CALLS])
+        return false;
+    copy->header.state = ledger->header.state;
+    for (size_t i = 0; i < sizeof later / sizeof *later; i++)
+        if (metrics_has(&ledger->metrics, later[i]))
+            metrics_set(&copy->metrics, later[i], ledger->metrics.value[later[i]]);
+    return true;
+}
+
+static bool holds_ledger_of(const struct gather *gather, const struct task *task)
+{
+    const struct process *process;
+
+    LIST_FOREACH(process, &gather->processes, link)
+    if (process->task == task && process->ledger >= 0)
+        break;
+    return process != NULL;
+}
+
+static void tally_copy(struct gather *gather, struct task *task, struct reading *copy)
+{
+    struct process *const process = find_awaited(gather, task);
+    struct reading ledger;
+
+    if (process && process->awaited_token == copy->header.token) {
+        if (load(gather, process, &ledger)) {
+            const bool same = complete_copy(copy, &ledger);
+            tally_add(gather->tally, same ? copy : &ledger, task, process->pid,
+                      same ? RECORD__SOURCE__PMIX : RECORD__SOURCE__LEDGER);
+            reading_clear(&ledger);
+        }
+        drop(gather, process);
+    } else if (!holds_ledger_of(gather, task) && !tally_has(gather->tally, copy->header.token)) {
+        copy->header.state = LEDGER_FINISHED;
+        *task->note = '\0'; /* it may have said why it has no ledger */
+        tally_add(gather->tally, copy, task, 0, RECORD__SOURCE__PMIX);
+    }
+}
+
+void gather_task_ended(struct gather *gather, uint32_t index, const struct metrics *usage,
+                       const void *published, size_t size)
+{
+    struct task *const task = tally_task(gather->tally, index);
+    struct reading copy;
+    struct error error;
+
+    gather_serve(gather);
+    if (!gather->reaped[task - gather->tally->tasks])
+        metrics_fold(&task->usage, usage);
+    if (published && reading_parse(&copy, published, size, monotonic_ns(), &error)) {
+        tally_copy(gather, task, &copy);
+        reading_clear(&copy);
+    } else if (published) {
+        tally_refuse(gather->tally, task, error.text);
+    }
+    struct process *const unclaimed = find_awaited(gather, task);
+    if (unclaimed)
+        tally_ledger(gather, unclaimed);
+}
+
+void gather_sweep(struct gather *gather)
+{
+    gather_serve(gather);
+    for (struct process *process = LIST_FIRST(&gather->processes), *next; process; process = next) {
+        next = LIST_NEXT(process, link);
+        if (process->ledger < 0)
+            continue;
+        if (!process->end)
+            process->usage = usage_of_process(process->pid);
+        tally_ledger(gather, process);
+    }
+}

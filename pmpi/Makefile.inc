@@ -1,0 +1,57 @@
+# The shim and the back ends are linked by hand: libtool would add libc's symbol versions to the
+# first, and cannot make a list of libraries that only configure knows.
+
+GENERATE = $(AWK) -f $(srcdir)/pmpi/generate.awk
+generator = $(srcdir)/pmpi/generate.awk $(srcdir)/pmpi/functions.txt
+in_rank = pmpi/backend.h pmpi/courier.c pmpi/courier.h pmpi/objects.c pmpi/objects.h \
+	common/clock.h common/hash.h common/ledger.h common/notice.h
+IN_RANK_LINK = $(COMPILE) -shared -fPIC -fvisibility=hidden $(LDFLAGS) -o $@ $(filter %.c %.S,$^)
+
+shim_sources = $(in_rank) \
+	pmpi/shim/choose.c pmpi/shim/choose.h pmpi/shim/exports.S pmpi/shim/peak.c \
+	pmpi/shim/resolve.c pmpi/shim/scope.c pmpi/shim/scope.h pmpi/shim/shim.map
+
+pmpi/exports.inc: $(generator)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(GENERATE) -v make=exports $(filter %.txt,$^) > $@
+
+# With -nostdlib it names no library and no symbol version, and so loads beside any glibc.
+pmpi/libmpiacct.so: $(shim_sources) pmpi/exports.inc
+	$(AM_V_CCLD)$(IN_RANK_LINK) -nostdlib -fno-stack-protector -U_FORTIFY_SOURCE \
+		-fno-sanitize=all -Wl,-z,undefs,--version-script=$(srcdir)/pmpi/shim/shim.map -lgcc
+
+backend_sources = $(in_rank) \
+	common/error.c common/error.h common/text.c common/text.h common/words.c common/words.h \
+	pmix_hooks/publish.c pmix_hooks/publish.h pmix_hooks/route.h \
+	pmpi/backend/abi.c pmpi/backend/abi.h pmpi/backend/batch.c pmpi/backend/batch.h \
+	pmpi/backend/book.c pmpi/backend/book.h pmpi/backend/call.c pmpi/backend/call.h \
+	pmpi/backend/caller.c pmpi/backend/caller.h pmpi/backend/complete.c pmpi/backend/finish.h \
+	pmpi/backend/handles.c pmpi/backend/handles.h pmpi/backend/identity.c \
+	pmpi/backend/identity.h pmpi/backend/memory.h pmpi/backend/mpi_headers.h \
+	pmpi/backend/start.c pmpi/backend/stopwatch.c pmpi/backend/stopwatch.h \
+	pmpi/backend/table.c pmpi/backend/table.h pmpi/backend/thread.c pmpi/backend/thread.h \
+	pmpi/backend/timing.c pmpi/backend/timing.h pmpi/backend/traffic.h \
+	pmpi/backend/window.c pmpi/backend/window.h
+
+pmpi/%/mpi.i: pmpi/backend/mpi_headers.h pmpi/%/flags
+	$(AM_V_GEN)$(CC) $(file <pmpi/$*/flags) -E -P -x c -o $@ $<
+
+pmpi/%/functions.h: pmpi/%/mpi.i $(generator)
+	$(AM_V_GEN)$(GENERATE) -v make=functions $(filter %.txt,$^) $< > $@
+
+pmpi/%/wrappers.c: pmpi/%/mpi.i $(generator)
+	$(AM_V_GEN)$(GENERATE) -v make=wrappers $(filter %.txt,$^) $< > $@
+
+pmpi/mpi-%.so: $(backend_sources) pmpi/%/functions.h pmpi/%/wrappers.c
+	$(AM_V_CCLD)$(IN_RANK_LINK) -Ipmpi/$* $(file <pmpi/$*/flags) \
+		$(patsubst -I%,-isystem %,$(PMIX_CFLAGS)) -Wl,-z,defs -ldl
+
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+rankdir = $(pkglibdir)
+rank_DATA = pmpi/libmpiacct.so $(MPI_BACKENDS:%=pmpi/mpi-%.so)
+
+EXTRA_DIST += $(shim_sources) $(backend_sources) pmpi/describe-mpi pmpi/functions.txt \
+	pmpi/generate.awk
+CLEANFILES += $(rank_DATA) pmpi/exports.inc pmpi/*/mpi.i pmpi/*/functions.h pmpi/*/wrappers.c
+DISTCLEANFILES = pmpi/*/flags

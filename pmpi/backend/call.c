@@ -1,0 +1,102 @@
+#include "pmpi/backend/call.h"
+
+#include "pmpi/backend/caller.h"
+#include "pmpi/backend/memory.h"
+#include "pmpi/backend/window.h"
+
+static void open_call(struct thread *thread, enum function function, uintptr_t frame)
+{
+    thread->gate = frame;
+    thread->timing.sheet->open_call = function;
+}
+
+static enum call_mode enter(struct thread *thread, enum function function, uintptr_t frame)
+{
+    struct timing *const timing = &thread->timing;
+    struct sampler *const sampler = &thread->samplers[function];
+    const uint64_t now = stopwatch_read(&thread->watch);
+
+    timing_arrive(timing, now, !timing->gap_is_measured && read_tick() != thread->tick);
+    open_call(thread, function, frame);
+    if (timing_is_exact(timing)) {
+        timing_begin(timing, NULL);
+    } else if (sampler->countdown == 0) {
+        timing_begin(timing, sampler);
+    } else {
+        sampler->countdown--;
+        thread->tick = read_tick();
+        return CALL_UNTIMED;
+    }
+    /* The function's name must be in the ledger in case this call is the last. */
+    thread_cell(thread, function, 0);
+    return CALL_TIMED;
+}
+
+enum call_mode call_enter_slowly(enum function function, uintptr_t frame, uintptr_t return_address)
+{
+    struct thread *thread = this_thread;
+
+    if (unlikely(!thread)) {
+        if (caller_is_library(return_address) || !window_is_open() || !(thread = thread_adopt()))
+            return CALL_IGNORED;
+    } else if (unlikely(thread->gate > GATE_SHUT)) {
+        if (caller_is_library(return_address))
+            return CALL_IGNORED;
+        if (frame < thread->gate)
+            return CALL_NESTED;
+        /* An error handler has left the outer call by longjmp or an exception. */
+        thread->timing.gap_is_measured = true;
+        thread->timing.sampler = NULL;
+    }
+    return enter(thread, function, frame);
+}
+
+void call_leave_slowly(struct thread *thread, enum call_mode mode, struct ledger_cell *cell)
+{
+    if (mode == CALL_NESTED)
+        return;
+    thread->timing.sheet->open_call = FN_NONE;
+    if (mode == CALL_TIMED) {
+        thread->gate = GATE_SHUT;
+        timing_end(&thread->timing, stopwatch_read(&thread->watch), cell);
+        return;
+    }
+    thread->tick = read_tick();
+    timing_end_ticked(&thread->timing, stopwatch_read(&thread->watch), cell);
+    thread->gate = timing_is_exact(&thread->timing) ? GATE_SHUT : 0;
+}
+
+__attribute__((noinline)) static void call_nothing(void)
+{
+    call_leave_sized(call_enter(FN_NONE), 0);
+}
+
+/* The least of a few rounds' means, on a thread that the ledger does not know. */
+uint32_t call_measure_overhead(void)
+{
+    enum { ROUNDS = 8, CALLS = 64 };
+    struct thread *const thread = memory_map(sizeof *thread);
+    struct ledger_thread sheet = {0};
+    struct ledger_cell cell = {0};
+    uint64_t best = UINT32_MAX;
+
+    if (!thread)
+        return 0;
+    thread->cells[FN_NONE][0] = &cell;
+    timing_start(&thread->timing, &sheet, stopwatch_reset(&thread->watch), true, 0);
+    this_thread = thread;
+    for (int round = 0; round < ROUNDS; round++) {
+        uint64_t gaps = 0;
+        call_nothing();
+        for (int i = 0; i < CALLS; i++) {
+            const uint64_t left = sheet.counted_until;
+            cell.greatest_ns = 0;
+            call_nothing();
+            gaps += sheet.counted_until - left - cell.greatest_ns;
+        }
+        best = gaps / CALLS < best ? gaps / CALLS : best;
+    }
+    this_thread = NULL;
+    munmap(thread, sizeof *thread);
+    return (uint32_t)best;
+}

@@ -1,0 +1,56 @@
+#include "pmpi/backend/identity.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/hash.h"
+#include "pmpi/backend/abi.h"
+
+static uint64_t hash_variable(uint64_t hash, const char *name)
+{
+    const char *const value = getenv(name);
+    return value ? hash_bytes(hash, value, strlen(value) + 1) : hash;
+}
+
+/* What the launcher tells all ranks of a run alike. Runs that still come out the same, such as two
+ * programs in turn in one task, are told apart on the node by their order. */
+static uint64_t name_run(const struct ledger_header *header)
+{
+    uint64_t hash = hash_bytes(HASH_SEED, &header->size, sizeof header->size);
+
+    /* Open MPI 4's mpirun has only 16 bits of its own in the namespace, so its address goes in.
+     * Under it a run spans steps. */
+    if (getenv("PMIX_NAMESPACE"))
+        return hash_variable(hash_variable(hash, "PMIX_NAMESPACE"), "OMPI_MCA_orte_hnp_uri");
+    return hash_variable(hash_variable(hash, "SLURM_STEP_ID"), "PMI_SPAWNED");
+}
+
+/* The start of the library's own description: "Open MPI v4.1.4, package: ..." or
+ * "MPICH Version:<tab>4.0.2<newline>...". */
+static void name_library(char *name, size_t size)
+{
+    enum { LONGEST_DESCRIPTION = 16384 }; /* twice any ABI's MPI_MAX_LIBRARY_VERSION_STRING */
+    char *const description = calloc(1, LONGEST_DESCRIPTION);
+    char *rest = description;
+    int length;
+
+    if (!description || real.MPI_Get_library_version(description, &length) != MPI_SUCCESS)
+        rest = NULL;
+    for (char *line = strsep(&rest, ",\n"), *word; (word = strsep(&line, " \t"));) {
+        const size_t used = strlen(name);
+        word += word[0] == 'v' && word[1] >= '0' && word[1] <= '9';
+        if (*word && strcmp(word, "Version:") != 0)
+            snprintf(name + used, size - used, "%s%s", used ? " " : "", word);
+    }
+    free(description);
+}
+
+void identity_write(struct ledger_header *header, int rank, int size)
+{
+    header->rank = (uint32_t)rank;
+    header->size = (uint32_t)size;
+    header->run = name_run(header);
+    name_library(header->library, sizeof header->library);
+}

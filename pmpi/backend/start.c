@@ -1,0 +1,34 @@
+/* The calls that start persistent requests. */
+#include "pmpi/backend/batch.h"
+
+/* Open MPI starts a buffered send under a new handle if the last is not yet off the wire. */
+ALWAYS_INLINE void started(struct batch *batch, int i, MPI_Request handle)
+{
+    const struct pending *const before = batch_pending(batch, i);
+
+    if (!before || !before->persistent)
+        return;
+    struct pending pending = *before;
+    count_start(batch->call.thread, pending.function, pending_traffic(&pending));
+    batch->bytes += traffic_size(pending_traffic(&pending));
+    pending.active = true;
+    remember(pending, handle);
+}
+
+int wrap_MPI_Start(MPI_Request *request)
+{
+    ENTER_BATCH(Start, 1, request, real.MPI_Start(request));
+    const int result = real.MPI_Start(request);
+    if (likely(result == MPI_SUCCESS))
+        started(&batch, 0, *request);
+    return batch_close(&batch, result);
+}
+
+int wrap_MPI_Startall(int count, MPI_Request handles[])
+{
+    ENTER_BATCH(Startall, count, handles, real.MPI_Startall(count, handles));
+    const int result = real.MPI_Startall(count, handles);
+    for (int i = 0; result == MPI_SUCCESS && i < batch.count; i++)
+        started(&batch, i, handles[i]);
+    return batch_close(&batch, result);
+}

@@ -1,0 +1,74 @@
+#include "pmpi/backend/table.h"
+
+#include <sys/mman.h>
+
+#include "pmpi/backend/memory.h"
+
+enum { FIRST_BITS = 8, GROWTH_BITS = 2 };
+
+static size_t slot_count(unsigned shift)
+{
+    return (size_t)1 << (64 - shift);
+}
+
+/* The slot that has key or, failing that, the free one where it belongs. */
+static struct table_slot *probe(struct table_level *level, uintptr_t key, bool *found)
+{
+    const size_t mask = slot_count(level->shift) - 1;
+
+    for (size_t i = table_home(level, key);; i = (i + 1) & mask) {
+        const uintptr_t present = __atomic_load_n(&level->slots[i].key, __ATOMIC_RELAXED);
+        *found = present == key;
+        if (*found || !present)
+            return &level->slots[i];
+    }
+}
+
+void *table_search(struct table *table, uintptr_t key)
+{
+    struct table_level *level = __atomic_load_n(&table->newest, __ATOMIC_ACQUIRE);
+
+    for (bool found = false; level; level = level->older) {
+        struct table_slot *const slot = probe(level, key, &found);
+        if (found)
+            return slot->value;
+    }
+    return NULL;
+}
+
+static bool grow(struct table *table, struct table_level *full)
+{
+    const unsigned shift = full ? full->shift - GROWTH_BITS : 64 - FIRST_BITS;
+    const size_t size = sizeof *full + slot_count(shift) * sizeof *full->slots;
+    struct table_level *const level = memory_map(size);
+
+    if (!level)
+        return false;
+    level->older = full;
+    level->shift = shift;
+    if (!__atomic_compare_exchange_n(&table->newest, &full, level, false, __ATOMIC_RELEASE,
+                                     __ATOMIC_RELAXED))
+        munmap(level, size); /* another thread has done it */
+    return true;
+}
+
+void *table_insert(struct table *table, uintptr_t key)
+{
+    for (;;) {
+        struct table_level *const level = __atomic_load_n(&table->newest, __ATOMIC_ACQUIRE);
+        bool found = false;
+        struct table_slot *const slot = level ? probe(level, key, &found) : NULL;
+        uintptr_t free_key = 0;
+
+        if (found)
+            return slot->value;
+        if (!level ||
+            __atomic_fetch_add(&level->used, 1, __ATOMIC_RELAXED) >= slot_count(level->shift) / 2) {
+            if (!grow(table, level))
+                return NULL;
+        } else if (__atomic_compare_exchange_n(&slot->key, &free_key, key, false, __ATOMIC_RELAXED,
+                                               __ATOMIC_RELAXED)) {
+            return slot->value;
+        }
+    }
+}

@@ -1,0 +1,112 @@
+#include "pmpi/backend/thread.h"
+
+#include <pthread.h>
+#include <string.h>
+
+#include "pmpi/backend/book.h"
+#include "pmpi/backend/memory.h"
+
+_Thread_local struct thread *this_thread;
+
+static const struct {
+    char name[LEDGER_NAME_SIZE];
+    enum function_kind kind;
+} functions[FUNCTION_COUNT] = {{"other", FUNCTION_PLAIN},
+#define X(name, kind) {"MPI_" #name, FUNCTION_##kind},
+                               FUNCTIONS(X)
+#undef X
+};
+
+static struct {
+    struct thread *all;
+    pthread_key_t key;
+    bool time_every_call;
+    uint32_t overhead;
+} threads;
+
+static struct ledger_cell *create_cell(enum function function, unsigned size_class)
+{
+    struct ledger_entry *const entry = book_add_entry();
+
+    if (!entry)
+        return NULL;
+    entry->cell.function = (uint16_t)function;
+    entry->cell.size_class = (uint8_t)size_class;
+    entry->cell.function_kind = (uint8_t)functions[function].kind;
+    memcpy(entry->cell.name, functions[function].name, LEDGER_NAME_SIZE);
+    book_finish_entry(entry, ENTRY_CELL);
+    return &entry->cell;
+}
+
+struct ledger_cell *thread_add_cell(struct thread *thread, enum function function,
+                                    unsigned size_class)
+{
+    struct ledger_cell *cell = create_cell(function, size_class);
+
+    if (!cell) {
+        book_note("too many threads and functions: some calls are listed as other");
+        cell = thread->spill;
+    }
+    thread->cells[function][size_class] = cell;
+    return cell;
+}
+
+/* The next new thread takes this state over, so memory follows the threads that are alive. */
+static void release(void *state)
+{
+    struct thread *const thread = state;
+    struct ledger_thread *const sheet = thread->timing.sheet;
+    const uint64_t ns = sheet->mpi_ns > 0 ? (uint64_t)sheet->mpi_ns : 0;
+
+    sheet->mpi_ns = 0;
+    sheet->open_call = FN_NONE;
+    sheet->earlier_ns += ns;
+    if (ns > sheet->earlier_busiest_ns)
+        sheet->earlier_busiest_ns = ns;
+    this_thread = NULL;
+    __atomic_clear(&thread->taken, __ATOMIC_RELEASE);
+}
+
+bool threads_start(bool time_every_call, uint32_t overhead)
+{
+    threads.time_every_call = time_every_call;
+    threads.overhead = overhead;
+    return pthread_key_create(&threads.key, release) == 0;
+}
+
+static struct thread *create_thread(void)
+{
+    struct ledger_entry *const entry = book_add_entry();
+    struct ledger_cell *const spill = create_cell(FN_NONE, 0);
+    struct thread *const thread = entry && spill ? memory_map(sizeof *thread) : NULL;
+
+    if (!thread)
+        return NULL;
+    book_finish_entry(entry, ENTRY_THREAD);
+    thread->timing.sheet = &entry->thread;
+    thread->spill = spill;
+    thread->taken = true;
+    thread->next = __atomic_load_n(&threads.all, __ATOMIC_RELAXED);
+    while (!__atomic_compare_exchange_n(&threads.all, &thread->next, thread, true, __ATOMIC_RELEASE,
+                                        __ATOMIC_RELAXED))
+        continue;
+    return thread;
+}
+
+struct thread *thread_adopt(void)
+{
+    struct thread *thread = __atomic_load_n(&threads.all, __ATOMIC_ACQUIRE);
+
+    while (thread && __atomic_test_and_set(&thread->taken, __ATOMIC_ACQUIRE))
+        thread = thread->next;
+    if (!thread && !(thread = create_thread())) {
+        book_note("no room for one of its threads, whose calls are missing");
+        return NULL;
+    }
+    timing_start(&thread->timing, thread->timing.sheet, stopwatch_reset(&thread->watch),
+                 threads.time_every_call, threads.overhead);
+    thread->gate = GATE_SHUT;
+    pthread_setspecific(threads.key, thread);
+    this_thread = thread;
+    return thread;
+}

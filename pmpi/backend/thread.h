@@ -1,0 +1,64 @@
+/* What each thread keeps to itself, so that a wrapped call needs no lock. */
+#ifndef MPIACCT_PMPI_BACKEND_THREAD_H
+#define MPIACCT_PMPI_BACKEND_THREAD_H
+
+#include "pmpi/backend/abi.h"
+#include "pmpi/backend/stopwatch.h"
+#include "pmpi/backend/timing.h"
+
+#pragma GCC visibility push(hidden)
+
+enum function {
+    FN_NONE,
+#define X(name, kind) FN_##name,
+    FUNCTIONS(X)
+#undef X
+        FUNCTION_COUNT
+};
+
+/* The gate is 0 while the next call may take the fast path, GATE_SHUT while it may not, and
+ * otherwise the stack address of the call that the thread is in. */
+#define GATE_SHUT ((uintptr_t)1)
+
+struct thread {
+    uintptr_t gate;
+    uint64_t tick;
+    struct timing timing;
+    struct stopwatch watch;
+    struct ledger_cell *spill; /* for all that finds the ledger full */
+    void *scratch;             /* see batch.c */
+    struct thread *next;
+    bool taken;
+    struct sampler samplers[FUNCTION_COUNT];
+    struct ledger_cell *cells[FUNCTION_COUNT][SIZE_CLASSES];
+};
+
+/* NULL until the thread's first counted call. */
+extern _Thread_local struct thread *this_thread __attribute__((tls_model("initial-exec")));
+
+/* Call once, when the ledger is open. */
+bool threads_start(bool time_every_call, uint32_t overhead);
+
+/* Gives the calling thread its state, or returns NULL. */
+struct thread *thread_adopt(void);
+
+struct ledger_cell *thread_add_cell(struct thread *thread, enum function function,
+                                    unsigned size_class);
+
+#pragma GCC visibility pop
+
+ALWAYS_INLINE unsigned size_class_of(uint64_t bytes)
+{
+    const unsigned size_class = 63U ^ (unsigned)__builtin_clzll(bytes << 1 | 1);
+    return size_class < SIZE_CLASSES ? size_class : SIZE_CLASSES - 1;
+}
+
+ALWAYS_INLINE struct ledger_cell *thread_cell(struct thread *thread, enum function function,
+                                              uint64_t bytes)
+{
+    const unsigned size_class = size_class_of(bytes);
+    struct ledger_cell *const cell = thread->cells[function][size_class];
+    return likely(cell) ? cell : thread_add_cell(thread, function, size_class);
+}
+
+#endif

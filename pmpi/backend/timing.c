@@ -1,0 +1,189 @@
+#include "pmpi/backend/timing.h"
+
+#include "common/clock.h"
+
+/* A function is sampled about this often, so one that is called less often is always timed. */
+#define SPACING_NS (10 * NS_PER_US)
+#define EPOCH_NS (10 * NS_PER_MS)
+enum { MAX_BLOCK = 128 };
+
+/* A delay this long is too rare to be left to the samples, and must be placed on its own. */
+#define LONG_NS (40 * NS_PER_US)
+enum { WARY_CALLS = 16 };
+
+/* Doubt is time that we may have placed wrongly. We allow one part in DOUBT_SHARE of the run, and
+ * DOUBT_CREDIT_NS ahead of that, and time every call while we are over. A sample's variance is
+ * divided by VARIANCE_NS to make it doubt, which bounds the deviation over 5 s at 10 ms. */
+#define DOUBT_SHARE 333
+#define DOUBT_CREDIT_NS (5 * NS_PER_MS)
+#define VARIANCE_NS (6 * NS_PER_MS)
+
+/* A gap this close to the overhead cannot be told from none: some counters move in 10 ns steps. */
+#define RESOLUTION_NS 20
+
+static uint64_t least(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+void timing_start(struct timing *timing, struct ledger_thread *sheet, uint64_t now, bool always,
+                  uint32_t overhead)
+{
+    *timing = (struct timing){.sheet = sheet,
+                              .exact_until = always ? UINT64_MAX : 0,
+                              .overhead = overhead,
+                              .random = now | 1,
+                              .gap_is_measured = true};
+    sheet->counted_until = now;
+}
+
+static uint64_t advance(struct timing *timing, uint64_t now)
+{
+    const uint64_t passed = elapsed(timing->sheet->counted_until, now);
+
+    timing->sheet->counted_until += passed;
+    return passed;
+}
+
+static void add_doubt(struct timing *timing, uint64_t ns)
+{
+    const uint64_t earliest = elapsed(DOUBT_CREDIT_NS * DOUBT_SHARE, timing->sheet->counted_until);
+
+    if (timing->exact_until < earliest)
+        timing->exact_until = earliest;
+    timing->exact_until += ns * DOUBT_SHARE;
+}
+
+/* Long delays that come close together could share a stretch, and be placed as one. */
+static void see_long_delay(struct timing *timing, bool in_call, bool surprise)
+{
+    timing->long_calls = in_call;
+    if (surprise || timing->wary_calls > 0)
+        timing->wary_calls = WARY_CALLS;
+}
+
+/* The untimed calls' gaps were counted as MPI time. The gap after a sample takes them back. */
+static void extrapolate_gap(struct timing *timing, uint64_t gap)
+{
+    struct sampler *const sampler = timing->sampler;
+    const uint64_t usual = sampler->usual_gap;
+
+    if (gap > LONG_NS)
+        gap = usual;
+    sampler->usual_gap = (uint32_t)gap;
+    if (timing->stands_for == 0)
+        return;
+    timing->sheet->mpi_ns -= (int64_t)(gap * timing->stands_for);
+    const uint64_t swing = (gap > usual ? gap - usual : usual - gap) * timing->stands_for;
+    add_doubt(timing, swing * swing / (2 * VARIANCE_NS));
+}
+
+static void end_measured_gap(struct timing *timing, uint64_t measured)
+{
+    const uint64_t gap =
+        measured < timing->overhead + RESOLUTION_NS ? 0 : measured - timing->overhead;
+
+    /* Our own work around a call is part of the call, as the program sees it. */
+    if (timing->cell) {
+        timing->sheet->mpi_ns += (int64_t)(measured - gap);
+        timing->cell->measured_ns += measured - gap;
+    }
+    if (gap > LONG_NS)
+        see_long_delay(timing, false, false);
+    if (timing->sampler)
+        extrapolate_gap(timing, gap);
+    timing->gap_is_measured = false;
+}
+
+/* The part of a stretch of untimed calls that the samples do not explain. */
+static uint64_t excess(uint64_t stretch)
+{
+    return stretch > LONG_NS ? stretch - SPACING_NS / 2 : 0;
+}
+
+void timing_arrive(struct timing *timing, uint64_t now, bool ticked)
+{
+    const uint64_t passed = advance(timing, now);
+
+    if (timing->gap_is_measured) {
+        end_measured_gap(timing, passed);
+        return;
+    }
+    timing->sheet->mpi_ns += (int64_t)passed;
+    if (!excess(passed))
+        return;
+    if (!ticked)
+        add_doubt(timing, passed);
+    see_long_delay(timing, !ticked && timing->long_calls, true);
+    if (!timing->long_calls)
+        timing->sheet->mpi_ns -= (int64_t)excess(passed);
+}
+
+static uint32_t random_below(struct timing *timing, uint32_t bound)
+{
+    timing->random = timing->random * UINT64_C(6364136223846793005) + 1;
+    return (uint32_t)((timing->random >> 32) * bound >> 32);
+}
+
+/* The next block's size depends only on the past, so each call's chance is one in that size. */
+static void choose_next_sample(struct timing *timing, struct sampler *sampler, uint64_t now)
+{
+    const uint64_t epoch = now - sampler->epoch_start;
+
+    sampler->epoch_calls += sampler->block + 1;
+    if (epoch >= EPOCH_NS || now - sampler->last_sample > LONG_NS) {
+        const uint64_t size = least(sampler->epoch_calls * SPACING_NS / (epoch + 1), MAX_BLOCK);
+        sampler->block = size > 0 ? (uint32_t)size - 1 : 0;
+        sampler->epoch_start = now;
+        sampler->epoch_calls = 0;
+        timing->sheet->sampled |= sampler->block > 0;
+    }
+    sampler->last_sample = now;
+    const uint32_t place = random_below(timing, sampler->block + 1);
+    sampler->countdown = (int32_t)(sampler->rest + place);
+    sampler->rest = sampler->block - place;
+}
+
+void timing_begin(struct timing *timing, struct sampler *sampler)
+{
+    timing->sampler = sampler;
+    timing->stands_for = sampler ? sampler->block : 0;
+    if (sampler)
+        choose_next_sample(timing, sampler, timing->sheet->counted_until);
+    else if (timing->wary_calls > 0)
+        timing->wary_calls--;
+}
+
+static void add_duration(struct ledger_cell *cell, uint64_t ns)
+{
+    cell->measured_ns += ns;
+    if (ns < cell->least_ns || cell->greatest_ns == 0)
+        cell->least_ns = ns;
+    if (ns > cell->greatest_ns)
+        cell->greatest_ns = ns;
+}
+
+void timing_end(struct timing *timing, uint64_t now, struct ledger_cell *cell)
+{
+    const uint64_t ns = advance(timing, now);
+
+    timing->sheet->mpi_ns += (int64_t)ns;
+    add_duration(cell, ns);
+    if (ns > LONG_NS)
+        see_long_delay(timing, true, false);
+    else
+        cell->estimated_ns += ns * timing->stands_for;
+    timing->cell = cell;
+    timing->gap_is_measured = true;
+}
+
+void timing_end_ticked(struct timing *timing, uint64_t now, struct ledger_cell *cell)
+{
+    const uint64_t passed = advance(timing, now);
+
+    timing->sheet->mpi_ns += (int64_t)passed;
+    if (!excess(passed))
+        return;
+    add_duration(cell, excess(passed));
+    see_long_delay(timing, true, true);
+}

@@ -1,0 +1,57 @@
+/* One thread's MPI time, right to 1% without reading an exact clock on every call.
+ *
+ * docs/counting.md gives the method. This module only does the arithmetic, on times that it is
+ * given, so that tests can run it against a known truth. */
+#ifndef MPIACCT_PMPI_BACKEND_TIMING_H
+#define MPIACCT_PMPI_BACKEND_TIMING_H
+
+#include <stdbool.h>
+
+#include "common/ledger.h"
+
+/* Which of one function's calls are timed: one at random out of each block of calls. */
+struct sampler {
+    int32_t countdown; /* untimed calls before the next sample */
+    uint32_t block;    /* the size of that sample's block, less 1 */
+    uint32_t rest;     /* the calls of that block that follow the sample */
+    uint32_t usual_gap;
+    uint64_t last_sample;
+    uint64_t epoch_start;
+    uint64_t epoch_calls;
+};
+
+struct timing {
+    struct ledger_thread *sheet;
+    uint64_t exact_until; /* every call is timed until then */
+    uint32_t wary_calls;  /* and for this many calls */
+    uint32_t overhead;    /* what we measure between two calls that follow each other at once */
+    uint64_t random;
+    bool long_calls;      /* the last long delay that we could place was in a call */
+    bool gap_is_measured; /* the previous call was timed */
+    /* The call that is being timed, or was last. */
+    uint32_t stands_for; /* untimed calls */
+    struct sampler *sampler;
+    struct ledger_cell *cell;
+};
+
+void timing_start(struct timing *timing, struct ledger_thread *sheet, uint64_t now, bool always,
+                  uint32_t overhead);
+
+/* Whether the next call must be timed, whatever its sampler says. */
+static inline bool timing_is_exact(const struct timing *timing)
+{
+    return timing->wary_calls > 0 || timing->sheet->counted_until < timing->exact_until;
+}
+
+/* Accounts for the time up to the entry of a call. ticked says that the kernel's tick has changed
+ * since the previous call returned. */
+void timing_arrive(struct timing *timing, uint64_t now, bool ticked);
+
+/* Times the call that has just arrived. It is a sample if sampler is not NULL. */
+void timing_begin(struct timing *timing, struct sampler *sampler);
+void timing_end(struct timing *timing, uint64_t now, struct ledger_cell *cell);
+
+/* Accounts for the time up to the return of an untimed call during which the tick changed. */
+void timing_end_ticked(struct timing *timing, uint64_t now, struct ledger_cell *cell);
+
+#endif

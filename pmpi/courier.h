@@ -1,0 +1,25 @@
+/* Sends notices from a job's process. It is part of both the shim and the back ends. */
+#ifndef MPIACCT_PMPI_COURIER_H
+#define MPIACCT_PMPI_COURIER_H
+
+#include <stdbool.h>
+
+#include "common/notice.h"
+
+/* An environment variable as a number, or 0. */
+uint32_t courier_number(const char *variable);
+
+/* The Slurm task that this process runs under, numbered within the node. */
+uint32_t courier_task(void);
+
+/* Whether anyone is measuring this process. */
+bool courier_wanted(void);
+
+/* Sends notice, with fd unless that is negative, to whoever measures this process. It waits for
+ * at most a second, keeps errno, and leaves no descriptor open. */
+void courier_send(struct notice *notice, int fd);
+
+/* Says why this process is not counted. */
+void courier_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif

@@ -1,0 +1,152 @@
+/* Decides where each of the shim's symbols leads. Nothing here runs until the process calls MPI.
+ *
+ * Both MPI_X and PMPI_X lead to the wrapper, since Fortran bindings call the second. Where another
+ * tool defines MPI_X, that name leads to the tool, and we count its call of PMPI_X. */
+#include <errno.h>
+#include <limits.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "pmpi/courier.h"
+#include "pmpi/shim/choose.h"
+#include "pmpi/shim/scope.h"
+
+/* Slot 2i is for names[i] without its P, and slot 2i + 1 for the whole name. */
+static const char names[][LEDGER_NAME_SIZE] = {
+#define EXPORT(name, hidden) "P" #name,
+#include "pmpi/exports.inc"
+#undef EXPORT
+};
+#define NAME_COUNT (sizeof names / sizeof *names)
+
+/* Every real MPI has this function, and neither the shim nor a serial stand-in for MPI does. */
+#define LANDMARK "PMPI_Comm_rank"
+
+void *shim_slots[2 * NAME_COUNT];
+void *shim_resolve(unsigned slot, uintptr_t return_address);
+
+static void *counted_library; /* its landmark */
+static void *targets[2 * NAME_COUNT];
+
+/* An MPI that was loaded with RTLD_LOCAL may not be the process's only one. Its slots stay empty,
+ * and each call is checked against this: does the caller use the library that we count? */
+static struct object_memo callers;
+
+static int missing_function(void)
+{
+    return -1; /* no ABI's MPI_SUCCESS */
+}
+
+static bool same_object(const void *a, const void *b)
+{
+    struct object object;
+    return a == b || (object_at((uintptr_t)a, &object) && object_has(&object, (uintptr_t)b));
+}
+
+static void bind_wrapper(const struct wrapper *wrapper, size_t i, const struct library *library)
+{
+    void *const plain = library->find(library, names[i] + 1);
+
+    *wrapper->real = library->find(library, names[i]);
+    if (!*wrapper->real)
+        return;
+    targets[2 * i] = !plain || same_object(plain, *wrapper->real) ? wrapper->function : plain;
+    targets[2 * i + 1] = wrapper->function;
+}
+
+static void bind_backend(const struct backend *backend, const struct library *library)
+{
+    size_t i = 0;
+
+    backend->attach(library);
+    for (size_t w = 0; w < backend->wrapper_count; w++)
+        for (size_t tried = 0; tried < NAME_COUNT; tried++, i = (i + 1) % NAME_COUNT)
+            if (strcmp(names[i] + 1, backend->wrappers[w].name) == 0) {
+                bind_wrapper(&backend->wrappers[w], i, library);
+                break;
+            }
+}
+
+static bool is_excluded(void)
+{
+    const char *const list = getenv(EXCLUDE_VARIABLE);
+    char item[NAME_MAX + 3];
+
+    snprintf(item, sizeof item, ",%s,", program_invocation_short_name);
+    return list && strstr(list, item);
+}
+
+static void count_library(const struct library *library, void *landmark)
+{
+    struct object object;
+
+    if (!courier_wanted() || !object_at((uintptr_t)landmark, &object))
+        return;
+    if (is_excluded()) {
+        courier_note("%s is in ExcludePrograms", program_invocation_short_name);
+        return;
+    }
+    dlopen(object.path, RTLD_LAZY | RTLD_NOLOAD); /* keeps it loaded */
+    const struct backend *const backend = choose_backend(library);
+    if (backend)
+        bind_backend(backend, library);
+    else
+        courier_note("no back end for %s", *object.path ? object.path : "a built-in MPI");
+}
+
+/* The first real MPI that the process calls is the one that we count. */
+static bool is_counted(const struct library *library)
+{
+    static bool locked;
+    void *const landmark = library->find(library, LANDMARK);
+
+    if (!landmark)
+        return false;
+    while (__atomic_test_and_set(&locked, __ATOMIC_ACQUIRE))
+        sched_yield();
+    if (!counted_library) {
+        counted_library = landmark;
+        count_library(library, landmark);
+        for (size_t slot = 0; slot < 2 * NAME_COUNT && library->scope == RTLD_NEXT; slot++)
+            if (targets[slot])
+                __atomic_store_n(&shim_slots[slot], targets[slot], __ATOMIC_RELEASE);
+    }
+    const bool counted = counted_library == landmark;
+    __atomic_clear(&locked, __ATOMIC_RELEASE);
+    return counted;
+}
+
+static void *look_up(unsigned slot, uintptr_t return_address)
+{
+    const char *const name = names[slot / 2] + (slot % 2 == 0);
+    struct library library;
+    struct object caller;
+    const bool have_caller = object_at(return_address, &caller);
+
+    if (!scope_find(name, have_caller ? &caller : NULL, &library))
+        return missing_function;
+    const bool counted = is_counted(&library);
+    void *const target = counted && targets[slot] ? targets[slot] : library.find(&library, name);
+    if (library.scope == RTLD_NEXT)
+        __atomic_store_n(&shim_slots[slot], target, __ATOMIC_RELEASE);
+    else if (counted && have_caller && targets[slot])
+        memo_keep(&callers, &caller, true);
+    return target;
+}
+
+void *shim_resolve(unsigned slot, uintptr_t return_address)
+{
+    bool counted;
+
+    if (memo_recall(&callers, return_address, &counted) && targets[slot])
+        return targets[slot];
+
+    const int saved_errno = errno;
+    void *const target = look_up(slot, return_address);
+    if (dlerror)
+        dlerror(); /* our failed look-ups are not the program's */
+    errno = saved_errno;
+    return target;
+}

@@ -1,0 +1,64 @@
+#include "spank/job.h"
+
+#include <slurm/slurm.h>
+#include <string.h>
+
+#include "common/clock.h"
+#include "common/text.h"
+
+_Static_assert(STEP_BATCH == SLURM_BATCH_SCRIPT && STEP_INTERACTIVE == SLURM_INTERACTIVE_STEP,
+               "records use Slurm's numbers for steps");
+
+const char *job_getenv(spank_t spank, const char *name)
+{
+    const size_t length = strlen(name);
+    char **variables = NULL;
+
+    spank_get_item(spank, S_JOB_ENV, &variables);
+    for (; variables && *variables; variables++)
+        if (strncmp(*variables, name, length) == 0 && (*variables)[length] == '=')
+            return *variables + length + 1;
+    return NULL;
+}
+
+uint32_t job_getenv_number(spank_t spank, const char *name, uint32_t fallback)
+{
+    const char *const text = job_getenv(spank, name);
+    uint64_t number;
+
+    return text && text_to_number(text, UINT32_MAX, &number) ? (uint32_t)number : fallback;
+}
+
+const char *job_command(spank_t spank)
+{
+    uint32_t step_id = 0;
+    char **argv = NULL;
+    int argc = 0;
+
+    spank_get_item(spank, S_JOB_STEPID, &step_id);
+    spank_get_item(spank, S_JOB_ARGV, &argc, &argv);
+    if (step_id == STEP_BATCH)
+        return "batch";
+    return argc > 0 && argv[0] ? basename(argv[0]) : "";
+}
+
+bool job_describe(spank_t spank, Record__Node *step)
+{
+    uint16_t cpus = 0;
+    uid_t uid = 0;
+
+    record__node__init(step);
+    spank_get_item(spank, S_JOB_ID, &step->job_id);
+    spank_get_item(spank, S_JOB_STEPID, &step->step_id);
+    spank_get_item(spank, S_SLURM_RESTART_COUNT, &step->restart_count);
+    spank_get_item(spank, S_JOB_NNODES, &step->node_count);
+    spank_get_item(spank, S_JOB_LOCAL_TASK_COUNT, &step->task_count);
+    spank_get_item(spank, S_JOB_NCPUS, &cpus);
+    spank_get_item(spank, S_JOB_UID, &uid);
+    step->cpus = cpus;
+    step->uid = uid;
+    step->start_us = wall_us();
+    if (step->step_id == STEP_BATCH || step->step_id == STEP_INTERACTIVE)
+        step->node_count = step->task_count = 1;
+    return step->step_id != SLURM_EXTERN_CONT;
+}

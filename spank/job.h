@@ -1,0 +1,24 @@
+/* What slurmstepd tells us about the step, and how we speak to it. */
+#ifndef MPIACCT_SPANK_JOB_H
+#define MPIACCT_SPANK_JOB_H
+
+#include <slurm/spank.h>
+
+#include "common/record.h"
+
+/* To slurmd's log. slurm_error would go to the job's stderr as well. */
+#define job_log(format, ...) slurm_info("mpiacct: " format, __VA_ARGS__)
+
+/* A variable of the job's environment, or NULL. It is valid until that is next changed. */
+const char *job_getenv(spank_t spank, const char *name);
+
+/* The same as a number, or fallback. */
+uint32_t job_getenv_number(spank_t spank, const char *name, uint32_t fallback);
+
+/* The base name of what the step runs. */
+const char *job_command(spank_t spank);
+
+/* Fills in the numbers that say which step this is. Returns false for the extern step. */
+bool job_describe(spank_t spank, Record__Node *step);
+
+#endif

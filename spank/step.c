@@ -1,0 +1,136 @@
+#include "spank/step.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "accounting/node/spool.h"
+#include "accounting/node/usage.h"
+#include "common/notice.h"
+#include "spank/inject.h"
+#include "spank/job.h"
+#include "spank/worker.h"
+
+#define CONF_ARGUMENT "conf="
+
+static struct {
+    bool begun;
+    struct config config;
+    struct choice choice;
+    char socket_path[PATH_MAX];
+    struct worker *worker;
+    uint32_t running_tasks;
+    struct rusage children; /* when the last task ended */
+} step;
+
+/* A bad line is logged, and the others hold. */
+static void load_config(int argc, char **argv)
+{
+    const char *path = NULL;
+    struct error error;
+
+    for (int i = 0; i < argc; i++) {
+        if (strncmp(argv[i], CONF_ARGUMENT, strlen(CONF_ARGUMENT)) == 0)
+            path = argv[i] + strlen(CONF_ARGUMENT);
+        else
+            job_log("plugstack.conf has the unknown argument %s: only conf=FILE is known", argv[i]);
+    }
+    if (!config_load(&step.config, path, &error))
+        job_log("%s", error.text);
+}
+
+static void name_socket(const Record__Node *record)
+{
+    char id[16];
+
+    snprintf(id, sizeof id, "%" PRIu32, record->step_id);
+    snprintf(step.socket_path, sizeof step.socket_path, "%s/%" PRIu32 ".%s", step.config.run_dir,
+             record->job_id,
+             record->step_id == STEP_BATCH         ? "batch"
+             : record->step_id == STEP_INTERACTIVE ? "interactive"
+                                                   : id);
+    /* Users may reach their own sockets, but not list the others. */
+    if (mkdir(step.config.run_dir, 0711) == 0)
+        chmod(step.config.run_dir, 0711);
+}
+
+void step_begin(spank_t spank, int argc, char **argv)
+{
+    Record__Node record;
+    struct error error;
+
+    if (!job_describe(spank, &record))
+        return;
+    load_config(argc, argv);
+    step.begun = step.config.spool_dir && step.config.run_dir;
+    step.choice = option_choose(spank, &step.config);
+    if (!step.begun || !step.choice.measure)
+        return;
+
+    if (access(SHIM_PATH, F_OK) != 0)
+        job_log("cannot count MPI calls without %s: %m", SHIM_PATH);
+    name_socket(&record);
+    getrusage(RUSAGE_CHILDREN, &step.children);
+    step.worker = worker_create(&step.config, &record, job_command(spank), step.choice.words.detail,
+                                step.socket_path, &error);
+    if (!step.worker)
+        job_log("this step is not measured: %s", error.text);
+}
+
+void step_prepare_task(spank_t spank)
+{
+    if (step.worker)
+        inject_shim(spank, &step.config, &step.choice, step.socket_path);
+    else
+        inject_nothing(spank);
+}
+
+static struct task_event describe_task(spank_t spank)
+{
+    struct task_event event = {0};
+    int index = 0;
+
+    spank_get_item(spank, S_TASK_ID, &index);
+    spank_get_item(spank, S_TASK_GLOBAL_ID, &event.number);
+    spank_get_item(spank, S_TASK_PID, &event.pid);
+    event.task = (uint32_t)index;
+    return event;
+}
+
+void step_task_started(spank_t spank)
+{
+    if (!step.worker)
+        return;
+    const struct task_event event = describe_task(spank);
+    step.running_tasks++;
+    worker_task_started(step.worker, &event);
+}
+
+void step_task_ended(spank_t spank)
+{
+    if (!step.worker)
+        return;
+    struct task_event event = describe_task(spank);
+    const struct rusage before = step.children;
+    getrusage(RUSAGE_CHILDREN, &step.children);
+    event.usage = usage_between(&before, &step.children);
+
+    /* slurmstepd has just set these for the task's epilog, over whatever the user had. */
+    const char *const node = job_getenv(spank, "SLURMD_NODENAME");
+    snprintf(event.node, sizeof event.node, "%s", node ? node : "");
+    event.pmix_job = job_getenv_number(spank, "SLURM_JOB_ID", 0);
+    event.pmix_rank = job_getenv_number(spank, "SLURM_PROCID", event.number);
+
+    worker_task_ended(step.worker, &event, --step.running_tasks == 0);
+}
+
+void step_end(void)
+{
+    if (step.worker)
+        worker_finish(step.worker);
+    else if (step.begun && !spool_is_empty(&step.config))
+        worker_flush(&step.config);
+    step.worker = NULL;
+}

@@ -1,0 +1,291 @@
+#include "spank/worker.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+#include "accounting/node/compose.h"
+#include "accounting/node/gather.h"
+#include "accounting/node/spool.h"
+#include "common/clock.h"
+#include "pmix_hooks/fetch.h"
+#include "spank/job.h"
+
+/* How long a step's end may be held up, in all, and how much of that the collector may take. */
+#define HOLD_NS (1800 * NS_PER_MS)
+#define DELIVERY_NS (1500 * NS_PER_MS)
+/* How long a step goes on with other steps' records. */
+#define BACKLOG_NS (100 * NS_PER_MS)
+
+enum order_kind { TASK_STARTED, TASK_ENDED, REPORT, FINISH };
+
+struct order {
+    enum order_kind kind;
+    struct task_event event;
+};
+_Static_assert(sizeof(struct order) <= PIPE_BUF, "a pipe carries an order in one piece");
+
+struct worker {
+    struct config *config;
+    pthread_t thread;
+    int orders[2];
+    sem_t reported;
+    uint64_t held; /* how long slurmstepd has waited for us */
+
+    Record__Node step;
+    char command[NAME_MAX + 1];
+    char node[HOST_NAME_MAX + 1];
+    struct tally *tally;
+    struct gather *gather;
+    bool any_task;
+    size_t reported_ledgers;
+};
+
+static void flush_spool(struct config *config, const struct spool_name *first, uint64_t patience)
+{
+    const uint64_t now = monotonic_ns();
+    struct flush flush = {.first = first,
+                          .start_by = now + BACKLOG_NS,
+                          .patience = patience,
+                          .deadline = now + patience};
+    struct error error;
+
+    if (!spool_flush(config, &flush, &error))
+        job_log("%s; records wait in %s", error.text, config->spool_dir);
+    if (flush.set_aside)
+        job_log("%u corrupt records are set aside as %s/*.bad", flush.set_aside, config->spool_dir);
+}
+
+static void deliver(struct worker *worker, const ProtobufCBinaryData *packed)
+{
+    struct spool_name name;
+    struct error error;
+    struct error delivery;
+
+    if (spool_put(worker->config, &worker->step, packed, &name, &error))
+        flush_spool(worker->config, &name, DELIVERY_NS);
+    else if (spool_bypass(worker->config, packed, monotonic_ns() + DELIVERY_NS, &delivery))
+        job_log("%s", error.text);
+    else
+        job_log("this step's record is lost: %s; %s", error.text, delivery.text);
+}
+
+static size_t ledger_count(const struct tally *tally)
+{
+    return tally->rank_count + tally->refused;
+}
+
+static void report(struct worker *worker)
+{
+    ProtobufCBinaryData packed;
+    struct error error;
+
+    worker->reported_ledgers = ledger_count(worker->tally);
+    worker->step.sequence++;
+    worker->step.end_us = wall_us();
+    if (!compose_record(&worker->step, worker->tally, &packed, &error)) {
+        job_log("this step's record is lost: %s", error.text);
+        return;
+    }
+    deliver(worker, &packed);
+    free(packed.data);
+}
+
+static void end_task(struct worker *worker, const struct task_event *event)
+{
+    size_t size = 0;
+    void *const published =
+        pmix_fetch(event->pmix_job, worker->step.step_id, event->pmix_rank, &size);
+
+    if (*event->node)
+        memcpy(worker->node, event->node, sizeof worker->node);
+    gather_task_ended(worker->gather, event->task, &event->usage, published, size);
+    free(published);
+}
+
+static void finish(struct worker *worker)
+{
+    gather_sweep(worker->gather);
+    gather_destroy(worker->gather);
+    worker->gather = NULL;
+    if (worker->any_task &&
+        (worker->step.sequence == 0 || ledger_count(worker->tally) > worker->reported_ledgers))
+        report(worker);
+}
+
+/* Returns whether there is more to do. */
+static bool obey(struct worker *worker, const struct order *order)
+{
+    const struct task_event *const event = &order->event;
+
+    switch (order->kind) {
+    case TASK_STARTED:
+        worker->any_task = true;
+        gather_task_started(worker->gather, event->task, event->number, event->pid);
+        return true;
+    case TASK_ENDED:
+        end_task(worker, event);
+        return true;
+    case REPORT:
+        report(worker);
+        sem_post(&worker->reported);
+        return true;
+    default:
+        finish(worker);
+        return false;
+    }
+}
+
+static void *work(void *argument)
+{
+    struct worker *const worker = argument;
+    struct pollfd watched[] = {{.fd = gather_fd(worker->gather), .events = POLLIN},
+                               {.fd = worker->orders[0], .events = POLLIN}};
+    struct order order;
+
+    config_add_slurm(worker->config);
+    for (;;) {
+        poll(watched, 2, -1);
+        if (watched[0].revents)
+            gather_serve(worker->gather);
+        while (read(worker->orders[0], &order, sizeof order) == sizeof order)
+            if (!obey(worker, &order))
+                return NULL;
+    }
+}
+
+/* slurmstepd's signals are not for us. */
+static int start_thread(pthread_t *thread, void *(*function)(void *), void *argument)
+{
+    sigset_t all;
+    sigset_t before;
+
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    const int status = pthread_create(thread, NULL, function, argument);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return status;
+}
+
+static struct timespec time_in(clockid_t clock, uint64_t ns)
+{
+    const uint64_t then = clock_ns(clock) + ns;
+    return (struct timespec){(time_t)(then / NS_PER_S), (long)(then % NS_PER_S)};
+}
+
+static bool join_within(pthread_t thread, uint64_t ns)
+{
+    const struct timespec deadline = time_in(CLOCK_REALTIME, ns);
+    return pthread_timedjoin_np(thread, NULL, &deadline) == 0;
+}
+
+static void destroy(struct worker *worker)
+{
+    gather_destroy(worker->gather);
+    tally_destroy(worker->tally);
+    for (int i = 0; i < 2; i++)
+        if (worker->orders[i] >= 0)
+            close(worker->orders[i]);
+    free(worker);
+}
+
+static bool start(struct worker *worker, bool detail, const char *socket_path, struct error *error)
+{
+    worker->tally = tally_create(worker->step.task_count, detail);
+    if (!worker->tally || pipe2(worker->orders, O_CLOEXEC | O_NONBLOCK) != 0 ||
+        getrandom(&worker->step.id, sizeof worker->step.id, GRND_NONBLOCK) < 0)
+        return fail(error, "%m");
+    worker->gather = gather_create(worker->tally, error);
+    if (!worker->gather)
+        return false;
+    if (!gather_listen(worker->gather, socket_path, worker->step.uid, error))
+        job_log("%s; check RunDir. Only ranks that finalize under PMIx are counted", error->text);
+    errno = start_thread(&worker->thread, work, worker);
+    return errno == 0 || fail(error, "cannot start a thread: %m");
+}
+
+struct worker *worker_create(struct config *config, const Record__Node *step, const char *command,
+                             bool detail, const char *socket_path, struct error *error)
+{
+    struct worker *const worker = malloc(sizeof *worker);
+
+    if (!worker) {
+        error_set(error, "out of memory");
+        return NULL;
+    }
+    *worker = (struct worker){.config = config, .orders = {-1, -1}, .step = *step};
+    sem_init(&worker->reported, 0, 0);
+    snprintf(worker->command, sizeof worker->command, "%s", command);
+    gethostname(worker->node, sizeof worker->node - 1);
+    worker->step.command = worker->command;
+    worker->step.node = worker->node;
+    if (start(worker, detail, socket_path, error))
+        return worker;
+    destroy(worker);
+    return NULL;
+}
+
+/* The pipe fills only if hundreds of tasks end faster than the worker can follow. */
+static void send_order(struct worker *worker, enum order_kind kind, const struct task_event *event)
+{
+    const struct order order = {kind, event ? *event : (struct task_event){0}};
+    struct pollfd room = {.fd = worker->orders[1], .events = POLLOUT};
+
+    while (write(room.fd, &order, sizeof order) < 0 && worker->held < HOLD_NS) {
+        const uint64_t start = monotonic_ns();
+        poll(&room, 1, (int)((HOLD_NS - worker->held) / NS_PER_MS) + 1);
+        worker->held += monotonic_ns() - start;
+    }
+}
+
+void worker_task_started(struct worker *worker, const struct task_event *event)
+{
+    send_order(worker, TASK_STARTED, event);
+}
+
+void worker_task_ended(struct worker *worker, const struct task_event *event, bool last)
+{
+    send_order(worker, TASK_ENDED, event);
+    if (!last)
+        return;
+    send_order(worker, REPORT, NULL);
+
+    const uint64_t start = monotonic_ns();
+    const struct timespec deadline = time_in(CLOCK_MONOTONIC, elapsed(worker->held, HOLD_NS));
+    while (sem_clockwait(&worker->reported, CLOCK_MONOTONIC, &deadline) != 0 && errno == EINTR)
+        continue;
+    worker->held += monotonic_ns() - start;
+}
+
+void worker_finish(struct worker *worker)
+{
+    send_order(worker, FINISH, NULL);
+    if (join_within(worker->thread, elapsed(worker->held, HOLD_NS) + BACKLOG_NS))
+        destroy(worker);
+    else
+        job_log("gave up waiting for this step's record; look for it in %s",
+                worker->config->spool_dir);
+}
+
+static void *flush_backlog(void *config)
+{
+    config_add_slurm(config);
+    flush_spool(config, NULL, 2 * BACKLOG_NS);
+    return NULL;
+}
+
+void worker_flush(struct config *config)
+{
+    pthread_t thread;
+
+    if (start_thread(&thread, flush_backlog, config) == 0)
+        join_within(thread, 3 * BACKLOG_NS);
+}
