@@ -29,6 +29,7 @@ backend_sources = $(in_rank) \
 	pmpi/backend/identity.h pmpi/backend/memory.h pmpi/backend/mpi_headers.h \
 	pmpi/backend/start.c pmpi/backend/stopwatch.c pmpi/backend/stopwatch.h \
 	pmpi/backend/table.c pmpi/backend/table.h pmpi/backend/thread.c pmpi/backend/thread.h \
+	pmpi/backend/tick.c pmpi/backend/tick.h \
 	pmpi/backend/timing.c pmpi/backend/timing.h pmpi/backend/traffic.h \
 	pmpi/backend/window.c pmpi/backend/window.h
 

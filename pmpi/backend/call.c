@@ -16,7 +16,7 @@ static enum call_mode enter(struct thread *thread, enum function function, uintp
     struct sampler *const sampler = &thread->samplers[function];
     const uint64_t now = stopwatch_read(&thread->watch);
 
-    timing_arrive(timing, now, !timing->gap_is_measured && read_tick() != thread->tick);
+    timing_arrive(timing, now, !timing->gap_is_measured && tick_read(thread->tick_words) != thread->tick);
     open_call(thread, function, frame);
     if (timing_is_exact(timing)) {
         timing_begin(timing, NULL);
@@ -24,7 +24,7 @@ static enum call_mode enter(struct thread *thread, enum function function, uintp
         timing_begin(timing, sampler);
     } else {
         sampler->countdown--;
-        thread->tick = read_tick();
+        thread->tick = tick_read(thread->tick_words);
         return CALL_UNTIMED;
     }
     /* The function's name must be in the ledger in case this call is the last. */
@@ -61,7 +61,7 @@ void call_leave_slowly(struct thread *thread, enum call_mode mode, struct ledger
         timing_end(&thread->timing, stopwatch_read(&thread->watch), cell);
         return;
     }
-    thread->tick = read_tick();
+    thread->tick = tick_read(thread->tick_words);
     timing_end_ticked(&thread->timing, stopwatch_read(&thread->watch), cell);
     thread->gate = timing_is_exact(&thread->timing) ? GATE_SHUT : 0;
 }

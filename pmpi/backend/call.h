@@ -33,7 +33,7 @@ ALWAYS_INLINE struct call call_enter(enum function function)
     const uintptr_t frame = (uintptr_t)__builtin_dwarf_cfa();
 
     if (likely(thread && !thread->gate && thread->samplers[function].countdown > 0 &&
-               read_tick() == thread->tick)) {
+               tick_read(thread->tick_words) == thread->tick)) {
         thread->samplers[function].countdown--;
         thread->gate = frame;
         thread->timing.sheet->open_call = function;
@@ -54,7 +54,7 @@ ALWAYS_INLINE struct call call_enter(enum function function)
 ALWAYS_INLINE void call_leave(struct call call, struct ledger_cell *cell)
 {
     cell->calls++;
-    if (likely(call.mode == CALL_UNTIMED && read_tick() == call.thread->tick)) {
+    if (likely(call.mode == CALL_UNTIMED && tick_read(call.thread->tick_words) == call.thread->tick)) {
         call.thread->timing.sheet->open_call = FN_NONE;
         call.thread->gate = 0;
     } else {

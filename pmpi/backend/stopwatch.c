@@ -1,6 +1,5 @@
 #include "pmpi/backend/stopwatch.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <stdbool.h>
 #include <string.h>
@@ -8,16 +7,14 @@
 
 #if defined(__x86_64__)
 #define COUNTER_SOURCE "tsc\n"
-#define VDSO_GET_TIME "__vdso_clock_gettime"
 #else
 #define COUNTER_SOURCE "arch_sys_counter\n"
-#define VDSO_GET_TIME "__kernel_clock_gettime"
 #endif
 
 #define SPAN_NS (4 * NS_PER_MS)
 #define LEAST_CALIBRATION_NS (200 * NS_PER_US)
 
-struct clocks clocks = {.get_time = clock_gettime};
+struct clocks clocks;
 static struct stopwatch origin;
 
 /* The kernel keeps time by the counter only while it is steady and agrees between cores. */
@@ -61,11 +58,6 @@ static struct stopwatch read_both(void)
 
 void clocks_begin(void)
 {
-    void *const vdso = dlopen("linux-vdso.so.1", RTLD_LAZY | RTLD_NOLOAD);
-    void *const get_time = vdso ? dlsym(vdso, VDSO_GET_TIME) : NULL;
-
-    if (get_time)
-        clocks.get_time = get_time;
     origin = read_both();
 }
 

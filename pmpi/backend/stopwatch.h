@@ -1,4 +1,4 @@
-/* The two clocks of a wrapped call. Neither makes a system call. */
+/* The exact clock of a wrapped call. */
 #ifndef MPIACCT_PMPI_BACKEND_STOPWATCH_H
 #define MPIACCT_PMPI_BACKEND_STOPWATCH_H
 
@@ -7,7 +7,6 @@
 #pragma GCC visibility push(hidden)
 
 extern struct clocks {
-    int (*get_time)(clockid_t, struct timespec *); /* the vDSO's, without libc's wrapper */
     uint64_t ns_per_cycle;                         /* times 2^32 */
     uint64_t span; /* cycles that we extrapolate over; 0 if the counter is not to be trusted */
 } clocks;
@@ -18,7 +17,7 @@ struct stopwatch {
     uint64_t ns;
 };
 
-/* Call these a while apart, before either clock is read: they measure the counter's rate. */
+/* Call these a while apart, before a stopwatch is read: they measure the counter's rate. */
 void clocks_begin(void);
 void clocks_calibrate(void);
 
@@ -45,16 +44,6 @@ static inline uint64_t stopwatch_read(struct stopwatch *watch)
     if (__builtin_expect(cycles >= clocks.span, 0))
         return stopwatch_reset(watch);
     return watch->ns + (cycles * clocks.ns_per_cycle >> 32);
-}
-
-/* A number that changes with each of the kernel's ticks, 1 to 10 ms apart. It costs a third
- * as much as the cycle counter. */
-static inline uint64_t read_tick(void)
-{
-    struct timespec now;
-
-    clocks.get_time(CLOCK_MONOTONIC_COARSE, &now);
-    return (uint64_t)now.tv_sec << 32 | (uint64_t)now.tv_nsec;
 }
 
 #endif

@@ -20,7 +20,7 @@ static const struct {
 static struct {
     struct thread *all;
     pthread_key_t key;
-    bool time_every_call;
+    const volatile struct tick_words *tick_words; /* NULL if every call is timed */
     uint32_t overhead;
 } threads;
 
@@ -69,7 +69,7 @@ static void release(void *state)
 
 bool threads_start(bool time_every_call, uint32_t overhead)
 {
-    threads.time_every_call = time_every_call;
+    threads.tick_words = time_every_call ? NULL : tick_find();
     threads.overhead = overhead;
     return pthread_key_create(&threads.key, release) == 0;
 }
@@ -84,6 +84,7 @@ static struct thread *create_thread(void)
         return NULL;
     book_finish_entry(entry, ENTRY_THREAD);
     thread->timing.sheet = &entry->thread;
+    thread->tick_words = threads.tick_words;
     thread->spill = spill;
     thread->taken = true;
     thread->next = __atomic_load_n(&threads.all, __ATOMIC_RELAXED);
@@ -104,7 +105,7 @@ struct thread *thread_adopt(void)
         return NULL;
     }
     timing_start(&thread->timing, thread->timing.sheet, stopwatch_reset(&thread->watch),
-                 threads.time_every_call, threads.overhead);
+                 !threads.tick_words, threads.overhead);
     thread->gate = GATE_SHUT;
     pthread_setspecific(threads.key, thread);
     this_thread = thread;

@@ -4,6 +4,7 @@
 
 #include "pmpi/backend/abi.h"
 #include "pmpi/backend/stopwatch.h"
+#include "pmpi/backend/tick.h"
 #include "pmpi/backend/timing.h"
 
 #pragma GCC visibility push(hidden)
@@ -22,7 +23,8 @@ enum function {
 
 struct thread {
     uintptr_t gate;
-    uint64_t tick;
+    const volatile struct tick_words *tick_words;
+    uint64_t tick; /* as of the last untimed call */
     struct timing timing;
     struct stopwatch watch;
     struct ledger_cell *spill; /* for all that finds the ledger full */

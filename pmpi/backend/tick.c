@@ -1,0 +1,70 @@
+#include "pmpi/backend/tick.h"
+
+#include <fcntl.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { PAGE = 4096, TRIES = 3 };
+
+static bool find_mapping(const char **start, const char **end)
+{
+    FILE *const maps = fopen("/proc/self/maps", "re");
+    char *line = NULL;
+    size_t size = 0;
+    bool found = false;
+
+    if (!maps)
+        return false;
+    while (!found && getline(&line, &size, maps) > 0)
+        found = strstr(line, " [vvar]\n") && !strchr(line, '/') &&
+                sscanf(line, "%p-%p", (void **)start, (void **)end) == 2;
+    free(line);
+    fclose(maps);
+    return found;
+}
+
+/* Some of the mapping's pages raise SIGBUS. A pipe reports those as an error instead. */
+static bool copy_page(const char *page, uint64_t *copy)
+{
+    int ends[2];
+
+    if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0)
+        return false;
+    const bool copied = write(ends[1], page, PAGE) == PAGE && read(ends[0], copy, PAGE) == PAGE;
+    close(ends[0]);
+    close(ends[1]);
+    return copied;
+}
+
+static const volatile struct tick_words *search_page(const char *page)
+{
+    uint64_t copy[PAGE / sizeof(uint64_t)];
+    struct timespec now;
+
+    if (!copy_page(page, copy))
+        return NULL;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    for (size_t i = 0; i + 1 < sizeof copy / sizeof *copy; i++)
+        if (copy[i] == (uint64_t)now.tv_sec && copy[i + 1] == (uint64_t)now.tv_nsec)
+            return (const volatile struct tick_words *)(page + i * sizeof *copy);
+    return NULL;
+}
+
+const volatile struct tick_words *tick_find(void)
+{
+    const volatile struct tick_words *words = NULL;
+    const char *start;
+    const char *end;
+
+    if (!find_mapping(&start, &end))
+        return NULL;
+    /* A tick may fall between the copy and the clock. */
+    for (int i = 0; i < TRIES && !words; i++)
+        for (const char *page = start; page < end && !words; page += PAGE)
+            words = search_page(page);
+    return words;
+}

@@ -1,0 +1,26 @@
+/* The kernel's tick, for the price of a load from memory.
+ *
+ * Every process has the kernel's time data mapped, for the vDSO to read. CLOCK_MONOTONIC_COARSE is
+ * two words in there, which change every 1 to 10 ms. Asking the vDSO for them twice a call would
+ * double our cost, so we read them ourselves. */
+#ifndef MPIACCT_PMPI_BACKEND_TICK_H
+#define MPIACCT_PMPI_BACKEND_TICK_H
+
+#include <stdint.h>
+
+struct tick_words {
+    uint64_t seconds;
+    uint64_t nanoseconds;
+};
+
+/* No layout is assumed: the words are those that agree with the clock. Returns NULL if none do,
+ * as in a time namespace. */
+const volatile struct tick_words *tick_find(void);
+
+/* A number that changes with each tick. */
+static inline uint64_t tick_read(const volatile struct tick_words *words)
+{
+    return words->seconds << 32 | words->nanoseconds;
+}
+
+#endif
