@@ -1,0 +1,177 @@
+#include "accounting/cli/fields.h"
+
+#include <stddef.h>
+#include <string.h>
+
+#include "accounting/cli/getters.h"
+#include "common/text.h"
+
+enum { MAX_WIDTH = 4096 };
+
+enum {
+    JOBS = 1 << VIEW_JOBS,
+    RANKS = 1 << VIEW_RANKS,
+    NODES = 1 << VIEW_NODES,
+    CALLS = 1 << VIEW_CALLS,
+    SUMS = JOBS | RANKS | NODES,
+    ALL = SUMS | CALLS,
+    ALIAS = 0, /* another field has the same value */
+};
+
+#define DETAIL(member) offsetof(Query__Details, member)
+
+/* A metric's column is as wide as its name or its usual values. */
+#define KIND_OF_COUNT VALUE_COUNT
+#define KIND_OF_BYTES VALUE_BYTES
+#define KIND_OF_MICROSECONDS VALUE_DURATION
+#define WIDTH(name) (sizeof(name) > 11 ? (int)sizeof(name) - 1 : 10)
+#define METRIC_FIELD(id, key, name, unit, fold, help) \
+    {name, #key, WIDTH(name), KIND_OF_##unit, ALL, get_metric, METRIC_##id, help},
+
+// clang-format off
+const struct field fields[] = {
+    {"JobID", "job_id", -12, VALUE_TEXT, ALL, get_job_id, false,
+     "the job or step: 42, 42.0, 42_7, 42+1"},
+    {"JobIDRaw", "job_id_raw", -12, VALUE_TEXT, JOBS, get_job_id, true,
+     "the same, by the job's own number"},
+    {"JobName", "job_name", 10, VALUE_TEXT, JOBS, get_job_name, 0, "the job's or step's name"},
+    {"Cluster", "cluster", 10, VALUE_TEXT, JOBS, get_cluster, 0, "the job's cluster"},
+    {"User", "user", 9, VALUE_TEXT, JOBS, get_user, 0, "the job's user"},
+    {"UID", "uid", 6, VALUE_COUNT, JOBS, get_uid, 0, "that user's number"},
+    {"Account", "account", 10, VALUE_TEXT, JOBS, get_job_detail, DETAIL(account),
+     "the job's account"},
+    {"Partition", "partition", 10, VALUE_TEXT, JOBS, get_job_detail, DETAIL(partition_name),
+     "the job's partition"},
+    {"QOS", "qos", 10, VALUE_TEXT, JOBS, get_job_detail, DETAIL(qos),
+     "the job's quality of service"},
+    {"State", "state", 10, VALUE_TEXT, JOBS, get_state, 0, "the job's or step's state"},
+    {"ExitCode", "exit_code", 8, VALUE_TEXT, JOBS, get_exit_code, 0, "its exit status and signal"},
+    {"Restarts", "restarts", 8, VALUE_COUNT, JOBS, get_restarts, 0,
+     "how often the job had been requeued"},
+    {"Submit", "submit", 19, VALUE_DATE, JOBS, get_job_detail, DETAIL(submit_time),
+     "when the job was submitted"},
+    {"Start", "start", 19, VALUE_DATE, JOBS, get_start, 0, "when the job or step started"},
+    {"End", "end", 19, VALUE_DATE, JOBS, get_end, 0, "when it ended"},
+    {"Elapsed", "elapsed", 10, VALUE_ELAPSED, JOBS, get_elapsed, 0, "how long it ran"},
+    {"ElapsedRaw", "elapsed_raw", 10, VALUE_COUNT, ALIAS, get_elapsed, 0, "Elapsed in seconds"},
+    {"AllocCPUS", "alloc_cpus", 10, VALUE_COUNT, JOBS, get_detail, DETAIL(alloc_cpus), "its CPUs"},
+    {"NCPUS", "ncpus", 10, VALUE_COUNT, ALIAS, get_detail, DETAIL(alloc_cpus), "the same"},
+    {"AllocNodes", "alloc_nodes", 10, VALUE_COUNT, JOBS, get_detail, DETAIL(alloc_nodes),
+     "its number of nodes"},
+    {"NNodes", "nnodes", 8, VALUE_COUNT, ALIAS, get_detail, DETAIL(alloc_nodes), "the same"},
+    {"NodeList", "node_list", 15, VALUE_TEXT, JOBS, get_detail, DETAIL(node_list), "its nodes"},
+    {"NTasks", "ntasks", 8, VALUE_COUNT, JOBS | NODES, get_tally, TALLY_TASKS,
+     "the tasks that were measured"},
+    {"Ranks", "ranks", 6, VALUE_COUNT, JOBS | NODES, get_tally, TALLY_RANKS,
+     "the MPI ranks that were counted"},
+    {"RanksExpected", "ranks_expected", 13, VALUE_COUNT, JOBS, get_ranks_expected, 0,
+     "Ranks, and those that its runs lack"},
+    {"Partial", "partial", 7, VALUE_FLAG, ALL, get_partial, 0,
+     "whether the job or step lacks ranks or nodes"},
+    {"Rank", "rank", 6, VALUE_COUNT, RANKS, get_rank, 0,
+     "the rank in MPI_COMM_WORLD, or a plain task's number"},
+    {"Node", "node", 10, VALUE_TEXT, RANKS | NODES, get_node, 0, "the node"},
+    {"Function", "function", -24, VALUE_TEXT, CALLS, get_function, 0, "the MPI function"},
+    {"Program", "program", 12, VALUE_TEXT, SUMS, get_program, 0,
+     "the program of the rank that ran longest"},
+    {"MPILibrary", "mpi_library", 20, VALUE_TEXT, SUMS, get_library, 0, "its MPI library"},
+    {"TotalCPU", "total_cpu", 10, VALUE_DURATION, SUMS, get_total_cpu, 0, "UserCPU plus SystemCPU"},
+    {"TotalCPURaw", "total_cpu_raw", 14, VALUE_SECONDS, ALIAS, get_total_cpu, 0,
+     "TotalCPU in seconds"},
+    METRICS(METRIC_FIELD)
+    {"MPITimeRaw", "mpi_time_raw", 14, VALUE_SECONDS, ALIAS, get_metric, METRIC_MPI_TIME,
+     "MPITime in seconds"},
+    {"MPIPct", "mpi_pct", 6, VALUE_PERCENT, ALL, get_mpi_percent, 0,
+     "MPITime as a percentage of RankTime"},
+    {"Sampled", "sampled", 7, VALUE_FLAG, ALL, get_rank_flag, TALLY_SAMPLED,
+     "whether MPITime rests on a sample of the calls"},
+    {"LoadBalance", "load_balance", 11, VALUE_RATIO, JOBS, get_efficiency, TALLY_LOAD_BALANCE,
+     "the ranks' mean time outside MPI, over the greatest"},
+    {"CommEff", "comm_eff", 7, VALUE_RATIO, JOBS, get_efficiency, TALLY_COMM_EFF,
+     "the greatest time outside MPI, over the run's length"},
+    {"ParallelEff", "parallel_eff", 11, VALUE_RATIO, JOBS, get_efficiency, TALLY_PARALLEL_EFF,
+     "LoadBalance times CommEff"},
+    {"Unfinished", "unfinished", 10, VALUE_COUNT, SUMS, get_rank_count, TALLY_UNFINISHED,
+     "the ranks that did not reach MPI_Finalize"},
+    {"LastCall", "last_call", 16, VALUE_TEXT, RANKS, get_last_call, 0,
+     "the call that the rank was in when it ended"},
+    {"Source", "source", 8, VALUE_TEXT, RANKS, get_source, 0,
+     "how the rank's counts came: pmix, ledger or snapshot"},
+    {"Note", "note", -40, VALUE_TEXT, RANKS, get_note, 0,
+     "why the rank was not counted, or not fully"},
+};
+// clang-format on
+
+const size_t field_count = G_N_ELEMENTS(fields);
+
+static const struct field *find(const char *name)
+{
+    for (size_t i = 0; i < field_count; i++)
+        if (g_ascii_strcasecmp(fields[i].name, name) == 0)
+            return &fields[i];
+    return NULL;
+}
+
+static bool parse_column(char *item, struct column *column, struct error *error)
+{
+    char *width = item;
+    const char *const name = strsep(&width, "%");
+    uint64_t size;
+
+    column->field = find(name);
+    if (!column->field)
+        return fail(error, "there is no field \"%s\": mpiacct -e lists them", name);
+    column->width = column->field->width;
+    if (!width)
+        return true;
+    const bool left = *width == '-';
+    if (!text_to_number(width + left, MAX_WIDTH, &size) || size == 0)
+        return fail(error, "the width of %s cannot be \"%s\": use 1 to %d, or -1 to -%d",
+                    column->field->name, width, MAX_WIDTH, MAX_WIDTH);
+    column->width = left ? -(int)size : (int)size;
+    return true;
+}
+
+bool fields_parse(const char *list, GArray *columns, struct error *error)
+{
+    const unsigned before = columns->len;
+    char item[64];
+
+    while (text_next_item(&list, item, sizeof item)) {
+        struct column column;
+        if (!parse_column(item, &column, error))
+            return false;
+        g_array_append_val(columns, column);
+    }
+    return columns->len > before || fail(error, "-o needs a field: mpiacct -e lists them");
+}
+
+void fields_of_view(enum view view, GArray *columns)
+{
+    for (size_t i = 0; i < field_count; i++) {
+        const struct column column = {&fields[i], fields[i].width};
+        if (fields[i].views >> view & 1)
+            g_array_append_val(columns, column);
+    }
+}
+
+bool fields_include(const GArray *columns, const char *name)
+{
+    for (unsigned i = 0; i < columns->len; i++)
+        if (g_array_index(columns, struct column, i).field == find(name))
+            return true;
+    return false;
+}
+
+bool field_get(const struct field *field, const struct row *row, struct value *value)
+{
+    value->kind = field->kind;
+    return field->get(row, field->argument, value);
+}
+
+bool field_is_sampled(const struct field *field, const struct row *row)
+{
+    return row->totals.tally[TALLY_SAMPLED] > 0 &&
+           (field->get == get_mpi_percent ||
+            (field->get == get_metric && field->argument == METRIC_MPI_TIME));
+}

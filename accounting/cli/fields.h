@@ -1,0 +1,42 @@
+/* The fields that -o can name. */
+#ifndef MPIACCT_CLI_FIELDS_H
+#define MPIACCT_CLI_FIELDS_H
+
+#include "accounting/cli/row.h"
+#include "accounting/cli/value.h"
+
+struct field {
+    const char *name;
+    const char *key; /* in JSON */
+    int width;       /* negative for a column that is aligned left */
+    enum value_kind kind;
+    unsigned views; /* a bit for each view whose JSON has the field by default */
+    /* Sets the value's number, real or text, or returns false if that is not known. */
+    bool (*get)(const struct row *row, size_t argument, struct value *value);
+    size_t argument;
+    const char *help;
+};
+
+struct column {
+    const struct field *field;
+    int width;
+};
+
+extern const struct field fields[];
+extern const size_t field_count;
+
+/* Appends a column for each NAME or NAME%WIDTH of a comma-separated list. */
+bool fields_parse(const char *list, GArray *columns, struct error *error);
+
+/* Appends a column for each field that means something in the view. */
+void fields_of_view(enum view view, GArray *columns);
+
+bool fields_include(const GArray *columns, const char *name);
+
+/* Returns false if the row has no value for the field. */
+bool field_get(const struct field *field, const struct row *row, struct value *value);
+
+/* Whether that value rests on a sample of the calls. */
+bool field_is_sampled(const struct field *field, const struct row *row);
+
+#endif

@@ -1,0 +1,254 @@
+#include "accounting/cli/getters.h"
+
+#include <inttypes.h>
+#include <pwd.h>
+#include <stdio.h>
+#include <time.h>
+
+#include "accounting/cli/jobid.h"
+#include "common/clock.h"
+
+/* Most getters take no argument. */
+#define GETTER(name) \
+    bool name(const struct row *row, G_GNUC_UNUSED size_t argument, struct value *value)
+
+static bool text(struct value *value, const char *known)
+{
+    value->text = known;
+    return known && *known;
+}
+
+static bool number(struct value *value, bool known, uint64_t count)
+{
+    value->number = count;
+    return known;
+}
+
+static const Query__Details *details_of(const struct row *row)
+{
+    return row->step ? row->step->details : row->job->details;
+}
+
+/* Whether the row stands for a whole job or step. */
+static bool is_entry(const struct row *row)
+{
+    return !row->node && !row->function;
+}
+
+static bool detail(const Query__Details *details, size_t offset, struct value *value)
+{
+    if (value->kind == VALUE_TEXT)
+        return text(value, G_STRUCT_MEMBER(const char *, details, offset));
+    for (unsigned i = 0; i < query__details__descriptor.n_fields; i++) {
+        const ProtobufCFieldDescriptor *const field = &query__details__descriptor.fields[i];
+        if (field->offset == offset)
+            return number(value,
+                          G_STRUCT_MEMBER(protobuf_c_boolean, details, field->quantifier_offset),
+                          G_STRUCT_MEMBER(uint64_t, details, offset));
+    }
+    return false;
+}
+
+GETTER(get_job_detail)
+{
+    return detail(row->job->details, argument, value);
+}
+
+GETTER(get_detail)
+{
+    return detail(details_of(row), argument, value);
+}
+
+GETTER(get_metric)
+{
+    const struct metrics *const metrics = &row->totals.metrics;
+
+    return number(value, metrics_has(metrics, (enum metric)argument), metrics->value[argument]);
+}
+
+/* For counts where 0 means that nothing was seen. */
+GETTER(get_tally)
+{
+    return number(value, row->totals.tally[argument] > 0, row->totals.tally[argument]);
+}
+
+GETTER(get_efficiency)
+{
+    return totals_efficiency(&row->totals, (enum tally)argument, &value->real);
+}
+
+GETTER(get_rank_count)
+{
+    return number(value, row->totals.tally[TALLY_RANKS] > 0, row->totals.tally[argument]);
+}
+
+GETTER(get_rank_flag)
+{
+    return number(value, metrics_has(&row->totals.metrics, METRIC_MPI_TIME),
+                  row->totals.tally[argument] > 0);
+}
+
+GETTER(get_job_id)
+{
+    _Static_assert(sizeof value->buffer >= JOB_ID_SIZE, "an id fits");
+    jobid_of(row->job, row->step, argument, value->buffer);
+    return text(value, value->buffer);
+}
+
+GETTER(get_job_name)
+{
+    if (text(value, details_of(row)->name) || !row->step)
+        return value->text;
+    return text(value, row->step->step_id == STEP_BATCH ? "batch" : row->step->totals->program);
+}
+
+GETTER(get_user)
+{
+    if (text(value, row->job->details->user_name))
+        return true;
+    const struct passwd *const user = getpwuid(row->job->uid);
+    return text(value, user ? user->pw_name : NULL);
+}
+
+GETTER(get_uid)
+{
+    return number(value, true, row->job->uid);
+}
+
+GETTER(get_cluster)
+{
+    return text(value, row->job->cluster);
+}
+
+GETTER(get_restarts)
+{
+    return number(value, true, row->job->restart_count);
+}
+
+GETTER(get_state)
+{
+    const Query__Details *const details = details_of(row);
+
+    if (!details->state || !details->has_cancelled_by)
+        return text(value, details->state);
+    snprintf(value->buffer, sizeof value->buffer, "%s by %" PRId64, details->state,
+             details->cancelled_by);
+    return text(value, value->buffer);
+}
+
+GETTER(get_exit_code)
+{
+    const Query__Details *const details = details_of(row);
+
+    snprintf(value->buffer, sizeof value->buffer, "%" PRId64 ":%" PRId64, details->exit_code,
+             details->exit_signal);
+    return details->has_exit_code && text(value, value->buffer);
+}
+
+/* A step's own records tell its times until Slurm does. They cannot tell a job's. */
+static bool step_time(const struct row *row, enum tally tally, struct value *value)
+{
+    const Query__Totals *const totals = row->step ? row->step->totals : NULL;
+
+    return totals && totals->n_tally > TALLY_SNAPSHOTS && totals->tally[TALLY_SNAPSHOTS] == 0 &&
+           number(value, totals->tally[tally] > 0, totals->tally[tally] / US_PER_S);
+}
+
+GETTER(get_start)
+{
+    const Query__Details *const details = details_of(row);
+
+    return number(value, details->has_start_time, (uint64_t)details->start_time) ||
+           step_time(row, TALLY_FIRST_US, value);
+}
+
+GETTER(get_end)
+{
+    const Query__Details *const details = details_of(row);
+
+    return number(value, details->has_end_time, (uint64_t)details->end_time) ||
+           step_time(row, TALLY_LAST_US, value);
+}
+
+GETTER(get_elapsed)
+{
+    if (!get_start(row, 0, value))
+        return false;
+    const uint64_t start = metric_sum(value->number, (uint64_t)details_of(row)->suspended);
+    const uint64_t end = get_end(row, 0, value) ? value->number : (uint64_t)time(NULL);
+    return number(value, true, elapsed(start, end));
+}
+
+GETTER(get_total_cpu)
+{
+    return totals_cpu_time(&row->totals, &value->number);
+}
+
+GETTER(get_mpi_percent)
+{
+    return totals_mpi_percent(&row->totals, &value->real);
+}
+
+GETTER(get_ranks_expected)
+{
+    const uint64_t expected =
+        metric_sum(row->totals.tally[TALLY_RANKS], row->totals.tally[TALLY_RANKS_MISSING]);
+
+    return number(value, is_entry(row) && expected > 0, expected);
+}
+
+/* A rank, node or function is as partial as the step or job that it is a part of. */
+GETTER(get_partial)
+{
+    struct totals whole;
+
+    totals_from_message(&whole, row->step ? row->step->totals : row->job->totals);
+    return number(value, true, totals_partial(&whole));
+}
+
+GETTER(get_program)
+{
+    return text(value, row->totals.program);
+}
+
+GETTER(get_library)
+{
+    return text(value, row->totals.library);
+}
+
+GETTER(get_node)
+{
+    return text(value, row->node);
+}
+
+GETTER(get_rank)
+{
+    return row->rank && number(value, true, row->rank->rank);
+}
+
+GETTER(get_source)
+{
+    static const char *const names[] = {
+        [RECORD__SOURCE__PMIX] = "pmix",
+        [RECORD__SOURCE__LEDGER] = "ledger",
+        [RECORD__SOURCE__SNAPSHOT] = "snapshot",
+    };
+
+    return row->rank && row->rank->has_source && (size_t)row->rank->source < G_N_ELEMENTS(names) &&
+           text(value, names[row->rank->source]);
+}
+
+GETTER(get_last_call)
+{
+    return row->rank && text(value, row->rank->last_call);
+}
+
+GETTER(get_note)
+{
+    return row->rank && text(value, row->rank->note);
+}
+
+GETTER(get_function)
+{
+    return text(value, row->function);
+}

@@ -1,0 +1,27 @@
+/* How each field finds its value: see struct field. */
+#ifndef MPIACCT_CLI_GETTERS_H
+#define MPIACCT_CLI_GETTERS_H
+
+#include "accounting/cli/row.h"
+#include "accounting/cli/value.h"
+
+typedef bool getter(const struct row *row, size_t argument, struct value *value);
+
+/* The argument is an offset in Details: the job's, or the step's in a step's row. */
+getter get_job_detail, get_detail;
+
+/* The argument is an enum metric. */
+getter get_metric;
+
+/* The argument is an enum tally. */
+getter get_tally, get_efficiency, get_rank_count, get_rank_flag;
+
+/* The argument is whether the id is raw. */
+getter get_job_id;
+
+getter get_job_name, get_user, get_uid, get_cluster, get_restarts, get_state, get_exit_code,
+    get_start, get_end, get_elapsed, get_total_cpu, get_mpi_percent, get_ranks_expected,
+    get_partial, get_program, get_library, get_node, get_rank, get_source, get_last_call, get_note,
+    get_function;
+
+#endif

@@ -1,0 +1,34 @@
+/* The views that are made from node records. They work on a group of records at a time: those of
+ * a whole job, or of one step that was asked for by itself. */
+#ifndef MPIACCT_CLI_GROUP_H
+#define MPIACCT_CLI_GROUP_H
+
+#include "accounting/cli/output.h"
+
+struct group {
+    const Query__Job *job;
+    const Query__Step *step; /* NULL for a whole job */
+    GArray *members;         /* struct member, in the order of their steps */
+};
+
+struct member {
+    const Query__Step *step;
+    ProtobufCBinaryData blob;
+};
+
+static inline const struct member *member_at(const struct group *group, unsigned index)
+{
+    return &g_array_index(group->members, struct member, index);
+}
+
+typedef bool group_view(const struct group *group, struct output *output, struct error *error);
+
+group_view view_ranks, view_nodes, view_calls, view_calls_by_rank;
+
+/* Calls visit for each rank and plain task in the order of --ranks, with a row that it may change.
+ */
+typedef void rank_visitor(struct row *row, void *context);
+bool group_each_rank(const struct group *group, rank_visitor *visit, void *context,
+                     struct error *error);
+
+#endif

@@ -1,0 +1,12 @@
+/* What a person should know before trusting a table. */
+#ifndef MPIACCT_CLI_REMARKS_H
+#define MPIACCT_CLI_REMARKS_H
+
+#include "accounting/cli/output.h"
+
+/* Says what the job, or the step if there is one, lacks. In a listing that is only what makes it
+ * partial. */
+void remarks_make(struct output *output, const Query__Job *job, const Query__Step *step,
+                  bool listing);
+
+#endif

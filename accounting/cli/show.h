@@ -1,0 +1,26 @@
+/* Asks for jobs and prints a view of them. */
+#ifndef MPIACCT_CLI_SHOW_H
+#define MPIACCT_CLI_SHOW_H
+
+#include "accounting/cli/output.h"
+
+struct show {
+    const char *db; /* a store's file, or NULL for the collector */
+    enum view view;
+    GPtrArray *selectors; /* with none, the caller's jobs since midnight */
+    GArray *columns;      /* if there are none, show_run adds the view's own */
+    bool allocations;     /* jobs without their steps */
+    bool duplicates;
+    struct style style;
+};
+
+void show_init(struct show *show);
+void show_clear(struct show *show);
+
+/* Writes the rows to file, and what a person should know of them to standard error. */
+bool show_run(struct show *show, FILE *file, struct error *error);
+
+/* Writes what `mpiacct --db DB -X -j JOB_ID` does. */
+bool show_job_line(const char *db, uint32_t job_id, FILE *file, struct error *error);
+
+#endif

@@ -1,0 +1,60 @@
+#include "accounting/cli/source.h"
+
+#include <glib.h>
+
+#include "accounting/wire/link.h"
+#include "common/clock.h"
+
+enum { CONNECT_SECONDS = 5, ANSWER_SECONDS = 30 };
+
+static uint64_t after(uint64_t seconds)
+{
+    return monotonic_ns() + seconds * NS_PER_S;
+}
+
+static bool converse(struct link *link, const Query__Request *request,
+                     const struct store_reader *reader, struct error *error)
+{
+    g_autofree uint8_t *packed = g_malloc(query__request__get_packed_size(request));
+    const size_t size = query__request__pack(request, packed);
+    struct link_reply reply;
+
+    if (!link_send(link, FRAME_QUERY, packed, size, after(ANSWER_SECONDS), error))
+        return false;
+    while (link_receive(link, &reply, after(ANSWER_SECONDS), error)) {
+        if (reply.type == FRAME_END)
+            return true;
+        if (reply.type != FRAME_ROWS)
+            return fail(error, "the collector answers with a message of type %d", reply.type);
+        if (!reader->take_page(reader->context, reply.body, reply.size, error))
+            return false;
+    }
+    return false;
+}
+
+static bool query_collector(const Query__Request *request, const struct store_reader *reader,
+                            struct error *error)
+{
+    struct config config;
+    struct link *link = NULL;
+
+    if (config_load(&config, NULL, error)) {
+        config_add_slurm(&config);
+        link = link_create(&config, after(CONNECT_SECONDS), error);
+    }
+    const bool ok = link && converse(link, request, reader, error);
+    link_destroy(link);
+    config_clear(&config);
+    return ok;
+}
+
+bool source_query(const char *path, const Query__Request *request,
+                  const struct store_reader *reader, struct error *error)
+{
+    if (!path)
+        return query_collector(request, reader, error);
+    struct store *const store = store_create(path, STORE_READ, error);
+    const bool ok = store && store_query(store, request, reader, error);
+    store_destroy(store);
+    return ok;
+}

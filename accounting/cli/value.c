@@ -1,0 +1,182 @@
+#include "accounting/cli/value.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <time.h>
+
+#include "common/clock.h"
+
+enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR, KILO = 1024 };
+
+/* Characters that a terminal obeys, or that reorder or break the line. */
+static bool is_harmful(gunichar character)
+{
+    const GUnicodeType type = g_unichar_type(character);
+
+    return type == G_UNICODE_CONTROL || type == G_UNICODE_FORMAT ||
+           type == G_UNICODE_LINE_SEPARATOR || type == G_UNICODE_PARAGRAPH_SEPARATOR;
+}
+
+static void append_text(GString *line, const char *text, char delimiter)
+{
+    while (*text) {
+        if (g_ascii_isprint(*text) && *text != delimiter) {
+            g_string_append_c(line, *text++);
+            continue;
+        }
+        const gunichar character = g_utf8_get_char_validated(text, -1);
+        if (g_unichar_validate(character) && !is_harmful(character) && *text != delimiter) {
+            g_string_append_unichar(line, character);
+            text = g_utf8_next_char(text);
+        } else {
+            g_string_append_printf(line, "\\x%02x", (unsigned char)*text++);
+        }
+    }
+}
+
+/* A listing writes millions of numbers, and printf would take most of its time. */
+static void append_number(GString *line, const char *prefix, uint64_t number, int least_digits)
+{
+    char digits[24];
+    char *const end = digits + sizeof digits;
+    char *start = end;
+
+    for (; number > 0 || end - start < least_digits; number /= 10)
+        *--start = (char)('0' + number % 10);
+    g_string_append(line, prefix);
+    g_string_append_len(line, start, end - start);
+}
+
+static void append_real(GString *line, double real, int decimals)
+{
+    uint64_t scale = 1;
+
+    for (int i = 0; i < decimals; i++)
+        scale *= 10;
+    const uint64_t scaled = (uint64_t)(real * (double)scale + 0.5);
+    append_number(line, "", scaled / scale, 1);
+    append_number(line, ".", scaled % scale, decimals);
+}
+
+static void append_bytes(GString *line, uint64_t bytes)
+{
+    static const char *const units[] = {"", "K", "M", "G", "T", "P", "E"};
+    uint64_t unit = 1;
+    size_t power = 0;
+
+    for (; bytes / unit >= KILO; power++)
+        unit *= KILO;
+    if (bytes % unit == 0)
+        append_number(line, "", bytes / unit, 1);
+    else
+        append_real(line, (double)bytes / (double)unit, 2);
+    g_string_append(line, units[power]);
+}
+
+static void append_elapsed(GString *line, uint64_t seconds)
+{
+    if (seconds >= DAY)
+        append_number(line, "", seconds / DAY, 1);
+    append_number(line, seconds >= DAY ? "-" : "", seconds % DAY / HOUR, 2);
+    append_number(line, ":", seconds % HOUR / MINUTE, 2);
+    append_number(line, ":", seconds % MINUTE, 2);
+}
+
+static void append_duration(GString *line, uint64_t us)
+{
+    const uint64_t seconds = us / US_PER_S;
+
+    if (seconds >= HOUR || us % US_PER_S == 0) {
+        append_elapsed(line, seconds);
+        return;
+    }
+    append_number(line, "", seconds / MINUTE, 2);
+    append_number(line, ":", seconds % MINUTE, 2);
+    append_number(line, ".", us % US_PER_S / 1000, 3);
+}
+
+static void append_seconds(GString *line, uint64_t us)
+{
+    append_number(line, "", us / US_PER_S, 1);
+    append_number(line, ".", us % US_PER_S, 6);
+}
+
+static void append_date(GString *line, uint64_t seconds)
+{
+    const time_t time = (time_t)seconds;
+    struct tm local;
+    char text[64];
+
+    if (localtime_r(&time, &local) && strftime(text, sizeof text, "%FT%T", &local) > 0)
+        g_string_append(line, text);
+}
+
+void value_append(GString *line, const struct value *value, bool convert, char delimiter)
+{
+    switch (value->kind) {
+    case VALUE_TEXT:
+        append_text(line, value->text, delimiter);
+        break;
+    case VALUE_COUNT:
+    case VALUE_BYTES:
+        if (value->kind == VALUE_BYTES && convert)
+            append_bytes(line, value->number);
+        else
+            append_number(line, "", value->number, 1);
+        break;
+    case VALUE_FLAG:
+        g_string_append(line, value->number ? "yes" : "no");
+        break;
+    case VALUE_DATE:
+        append_date(line, value->number);
+        break;
+    case VALUE_ELAPSED:
+        append_elapsed(line, value->number);
+        break;
+    case VALUE_DURATION:
+        append_duration(line, value->number);
+        break;
+    case VALUE_SECONDS:
+        append_seconds(line, value->number);
+        break;
+    case VALUE_PERCENT:
+    case VALUE_RATIO:
+        append_real(line, value->real, value->kind == VALUE_RATIO ? 3 : 1);
+        break;
+    }
+}
+
+static json_object *text_to_json(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+
+    return json_object_new_string(valid);
+}
+
+/* With the digits of the other formats, where json-c would print seventeen. */
+static json_object *decimal_to_json(struct value value, enum value_kind kind, double real)
+{
+    g_autoptr(GString) digits = g_string_new("");
+
+    value.kind = kind;
+    value_append(digits, &value, false, '\0');
+    return json_object_new_double_s(real, digits->str);
+}
+
+json_object *value_to_json(const struct value *value)
+{
+    switch (value->kind) {
+    case VALUE_TEXT:
+        return text_to_json(value->text);
+    case VALUE_FLAG:
+        return json_object_new_boolean(value->number != 0);
+    case VALUE_DURATION:
+    case VALUE_SECONDS:
+        return decimal_to_json(*value, VALUE_SECONDS, (double)value->number / (double)US_PER_S);
+    case VALUE_PERCENT:
+    case VALUE_RATIO:
+        return decimal_to_json(*value, value->kind, value->real);
+    default:
+        return json_object_new_int64((int64_t)MIN(value->number, INT64_MAX));
+    }
+}

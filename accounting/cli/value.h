@@ -1,0 +1,37 @@
+/* The value of one field in one row, and how it is written. */
+#ifndef MPIACCT_CLI_VALUE_H
+#define MPIACCT_CLI_VALUE_H
+
+#include <glib.h>
+#include <json.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum value_kind {
+    VALUE_TEXT,     /* text */
+    VALUE_COUNT,    /* number */
+    VALUE_BYTES,    /* number */
+    VALUE_FLAG,     /* number */
+    VALUE_DATE,     /* number: seconds since 1970 */
+    VALUE_ELAPSED,  /* number: seconds, written like sacct's Elapsed */
+    VALUE_DURATION, /* number: microseconds, written like sacct's TotalCPU */
+    VALUE_SECONDS,  /* number: microseconds, written as seconds with decimals */
+    VALUE_PERCENT,  /* real */
+    VALUE_RATIO,    /* real */
+};
+
+struct value {
+    enum value_kind kind;
+    uint64_t number;
+    double real;
+    const char *text;
+    char buffer[64]; /* for a text that has no other home */
+};
+
+/* Appends the value. With convert, bytes get a unit. In a text, \xNN stands for each byte of a
+ * control character, of invalid UTF-8 and of delimiter, which may be NUL. */
+void value_append(GString *line, const struct value *value, bool convert, char delimiter);
+
+json_object *value_to_json(const struct value *value);
+
+#endif

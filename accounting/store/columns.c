@@ -1,0 +1,152 @@
+#include "accounting/store/columns.h"
+
+enum { FIRST_JOB_ONLY_FIELD = 16 };
+
+/* One list of one table's columns, while it is being made. */
+struct list {
+    struct store *store;
+    const char *table;
+    GHashTable *present;
+    bool add_missing;
+    GString *read;
+    GString *set;
+};
+
+static size_t detail_count(enum level level)
+{
+    size_t count = query__details__descriptor.n_fields;
+
+    while (level == LEVEL_STEP &&
+           query__details__descriptor.fields[count - 1].id >= FIRST_JOB_ONLY_FIELD)
+        count--;
+    return count;
+}
+
+static bool is_text(const ProtobufCFieldDescriptor *field)
+{
+    return field->type == PROTOBUF_C_TYPE_STRING;
+}
+
+static void list_add(struct list *list, const char *column, bool text)
+{
+    const char *const comma = list->read->len > 0 ? ", " : "";
+    const bool present = g_hash_table_contains(list->present, column);
+
+    if (!present && list->add_missing) {
+        g_autofree char *alter = g_strdup_printf("ALTER TABLE %s ADD COLUMN %s %s", list->table,
+                                                 column, text ? "TEXT" : "BIGINT");
+        sql_script(list->store, alter);
+    }
+    g_string_append_printf(list->read, "%s%s", comma,
+                           present || list->add_missing ? column : "NULL");
+    g_string_append_printf(list->set, "%s%s = ?", comma, column);
+}
+
+static void list_finish(struct list *list, const char *level, const char *kind)
+{
+    g_autofree char *read_name = g_strjoin(" ", level, kind, NULL);
+    g_autofree char *set_name = g_strjoin(" ", "set", level, kind, NULL);
+
+    sql_define(list->store, read_name, list->read->str);
+    sql_define(list->store, set_name, list->set->str);
+    g_string_truncate(list->read, 0);
+    g_string_truncate(list->set, 0);
+}
+
+static void define_level(struct store *store, enum level level, bool add_missing)
+{
+    const char *const name = level == LEVEL_JOB ? "job" : "step";
+    g_autofree char *table = g_strconcat(name, "s", NULL);
+    g_autoptr(GHashTable) present = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GString) read = g_string_new("");
+    g_autoptr(GString) set = g_string_new("");
+    struct list list = {store, table, present, add_missing, read, set};
+    struct statement *const columns = sql_bind_text(sql_start(store, "{columns of ?}"), table);
+
+    while (sql_row(columns))
+        g_hash_table_add(present, g_strdup(sql_text(columns)));
+
+    for (size_t i = 0; i < detail_count(level); i++) {
+        const ProtobufCFieldDescriptor *const field = &query__details__descriptor.fields[i];
+        list_add(&list, field->name, is_text(field));
+    }
+    list_finish(&list, name, "details");
+
+    for (enum metric i = 0; i < METRIC_COUNT; i++)
+        list_add(&list, metric_info[i].key, false);
+    for (enum tally i = 0; i < TALLY_COUNT; i++)
+        list_add(&list, tally_columns[i], false);
+    list_add(&list, "program", true);
+    list_add(&list, "library", true);
+    list_finish(&list, name, "totals");
+}
+
+void columns_define(struct store *store, bool add_missing)
+{
+    define_level(store, LEVEL_JOB, add_missing);
+    define_level(store, LEVEL_STEP, add_missing);
+}
+
+struct statement *columns_bind_totals(struct statement *statement, const struct totals *totals)
+{
+    for (enum metric i = 0; i < METRIC_COUNT; i++)
+        sql_bind_optional(statement, metrics_has(&totals->metrics, i),
+                          (int64_t)totals->metrics.value[i]);
+    for (enum tally i = 0; i < TALLY_COUNT; i++)
+        sql_bind_int(statement, (int64_t)totals->tally[i]);
+    sql_bind_text(statement, *totals->program ? totals->program : NULL);
+    return sql_bind_text(statement, *totals->library ? totals->library : NULL);
+}
+
+static void read_name(struct statement *statement, char name[TOTALS_NAME_SIZE])
+{
+    const char *const text = sql_text(statement);
+
+    g_strlcpy(name, text ? text : "", TOTALS_NAME_SIZE);
+}
+
+void columns_read_totals(struct statement *statement, struct totals *totals)
+{
+    int64_t value;
+
+    totals->metrics = (struct metrics){0};
+    for (enum metric i = 0; i < METRIC_COUNT; i++)
+        if (sql_optional(statement, &value))
+            metrics_set(&totals->metrics, i, (uint64_t)value);
+    for (enum tally i = 0; i < TALLY_COUNT; i++)
+        totals->tally[i] = (uint64_t)sql_int(statement);
+    read_name(statement, totals->program);
+    read_name(statement, totals->library);
+}
+
+struct statement *columns_bind_details(struct statement *statement, enum level level,
+                                       const Query__Details *details)
+{
+    const size_t count = detail_count(level);
+
+    for (size_t i = 0; i < count; i++) {
+        const ProtobufCFieldDescriptor *const field = &query__details__descriptor.fields[i];
+        if (is_text(field))
+            sql_bind_text(statement, G_STRUCT_MEMBER(const char *, details, field->offset));
+        else
+            sql_bind_optional(
+                statement, G_STRUCT_MEMBER(protobuf_c_boolean, details, field->quantifier_offset),
+                G_STRUCT_MEMBER(int64_t, details, field->offset));
+    }
+    return statement;
+}
+
+void columns_read_details(struct statement *statement, enum level level, Query__Details *details)
+{
+    const size_t count = detail_count(level);
+
+    query__details__init(details);
+    for (size_t i = 0; i < count; i++) {
+        const ProtobufCFieldDescriptor *const field = &query__details__descriptor.fields[i];
+        if (is_text(field))
+            G_STRUCT_MEMBER(const char *, details, field->offset) = sql_text(statement);
+        else
+            G_STRUCT_MEMBER(protobuf_c_boolean, details, field->quantifier_offset) =
+                sql_optional(statement, G_STRUCT_MEMBER_P(details, field->offset));
+    }
+}

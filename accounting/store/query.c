@@ -1,0 +1,312 @@
+/* Answers a request: first finds the ids of its jobs, then reads them one by one into pages. */
+#include "accounting/store/jobs.h"
+
+enum { PAGE_SIZE = 64 << 10 };
+
+#define NO_SELECTOR UINT32_MAX
+
+/* Of the jobs that share an id, sacct shows the last. Until Slurm has given both submit times,
+ * a restart counts for more than any difference of clocks. */
+#define RESTART_ORDER(job) \
+    job ".first_us / 1000000 + " job ".restart_count * " G_STRINGIFY(CLOCK_SLACK)
+#define IS_LAST                                                                            \
+    "NOT EXISTS (SELECT 1 FROM jobs n WHERE n.raw_id = j.raw_id AND n.cluster = j.cluster" \
+    " AND n.id <> j.id AND COALESCE(n.submit_time > j.submit_time,"                        \
+    " (" RESTART_ORDER("n") ", n.id) > (" RESTART_ORDER("j") ", j.id)))"
+
+/* The first parameter says whether duplicates are wanted. */
+#define FIND(condition)                                                                      \
+    "SELECT id, COALESCE(array_id, raw_id), array_task, COALESCE(submit_time, active_until)" \
+    " FROM jobs j WHERE (? OR " IS_LAST ") AND (" condition ")"
+
+struct match {
+    int64_t job;
+    uint32_t shown_id;
+    uint32_t array_task;
+    uint32_t time;
+    uint32_t selector;
+};
+
+struct answer {
+    struct store *store;
+    const Query__Request *request;
+    const struct store_reader *reader;
+    GByteArray *page;
+    bool *matched; /* by selector */
+    bool failed;
+    struct error *error;
+};
+
+static struct statement *find_selected(struct store *store, const Query__Selector *selector,
+                                       bool duplicates)
+{
+    const uint32_t id = selector->job_id;
+
+    if (selector->has_array_task)
+        return SQL(store, FIND("array_id = ? AND array_task = ?"), duplicates, id,
+                   selector->array_task);
+    if (selector->has_het_offset)
+        return SQL(store, FIND("het_id = ? AND het_offset = ?"), duplicates, id,
+                   selector->het_offset);
+    return SQL(store, FIND("raw_id = ? OR array_id = ? OR het_id = ?"), duplicates, id, id, id);
+}
+
+static void collect(GArray *matches, struct statement *found, uint32_t selector)
+{
+    while (sql_row(found)) {
+        struct match match = {.job = sql_int(found), .selector = selector};
+        match.shown_id = (uint32_t)sql_int(found);
+        match.array_task = (uint32_t)sql_int(found);
+        match.time = (uint32_t)sql_int(found);
+        g_array_append_val(matches, match);
+    }
+}
+
+static int compare_matches(const void *left, const void *right)
+{
+    const struct match *const a = left;
+    const struct match *const b = right;
+
+    if (a->shown_id != b->shown_id)
+        return a->shown_id < b->shown_id ? -1 : 1;
+    if (a->array_task != b->array_task)
+        return a->array_task < b->array_task ? -1 : 1;
+    if (a->time != b->time)
+        return a->time < b->time ? -1 : 1;
+    return (a->job > b->job) - (a->job < b->job);
+}
+
+static GArray *find_jobs(struct store *store, const Query__Request *request)
+{
+    /* Else selectors that repeat a large array could take all memory. */
+    enum { MOST_SELECTED = 1 << 20 };
+    GArray *const matches = g_array_new(false, false, sizeof(struct match));
+
+    if (request->n_selectors == 0)
+        collect(matches,
+                SQL(store, FIND("active_until >= ? AND (? OR uid = ?)"), request->duplicates,
+                    request->since, !request->has_uid, request->uid),
+                NO_SELECTOR);
+    for (uint32_t i = 0; i < request->n_selectors; i++) {
+        if (matches->len > MOST_SELECTED)
+            sql_fail(store, "the job ids match too many jobs; ask for fewer at a time");
+        collect(matches, find_selected(store, request->selectors[i], request->duplicates), i);
+    }
+    g_array_sort(matches, compare_matches);
+    return matches;
+}
+
+/* Packed messages that follow each other read as one, so a page grows by pages of one item. */
+static void append(struct answer *answer, Query__Item *item)
+{
+    Query__Page page = QUERY__PAGE__INIT;
+    const unsigned used = answer->page->len;
+
+    page.n_items = 1;
+    page.items = &item;
+    g_byte_array_set_size(answer->page, used + (unsigned)query__page__get_packed_size(&page));
+    query__page__pack(&page, answer->page->data + used);
+}
+
+static void send_page(struct answer *answer)
+{
+    const struct store_reader *const reader = answer->reader;
+    GByteArray *const page = answer->page;
+
+    if (!answer->failed)
+        answer->failed = !sql_finish(answer->store, answer->error) ||
+                         !reader->take_page(reader->context, page->data, page->len, answer->error);
+    g_byte_array_set_size(page, 0);
+}
+
+/* Call this only while no statement is running. */
+static bool make_room(struct answer *answer)
+{
+    if (answer->page->len >= PAGE_SIZE) {
+        send_page(answer);
+        if (!answer->failed)
+            sql_begin_reading(answer->store);
+    }
+    return !answer->failed;
+}
+
+static void add_records(struct answer *answer, int64_t job, int64_t step)
+{
+    g_autoptr(GArray) rows = sql_values(
+        SQL(answer->store, "SELECT id FROM records WHERE job = ? AND step = ?", job, step));
+
+    for (unsigned i = 0; i < rows->len && make_room(answer); i++) {
+        struct statement *const select = SQL(answer->store, "SELECT data FROM records WHERE id = ?",
+                                             g_array_index(rows, int64_t, i));
+        Query__Item item = QUERY__ITEM__INIT;
+        if (!sql_row(select))
+            continue;
+        item.has_record = true;
+        item.record.data = (uint8_t *)sql_blob(select, &item.record.len);
+        append(answer, &item);
+        sql_stop(select);
+    }
+}
+
+/* The matches of one job. */
+struct choice {
+    const struct match *matches;
+    size_t count;
+    int64_t job;
+    bool whole;
+};
+
+static const Query__Selector *selector_of(const struct answer *answer, const struct match *match)
+{
+    return match->selector == NO_SELECTOR ? NULL : answer->request->selectors[match->selector];
+}
+
+/* Marks the selectors that ask for this step, or with NULL for the whole job. */
+static bool mark_selectors(struct answer *answer, const struct choice *choice, const uint32_t *step)
+{
+    bool any = false;
+
+    for (size_t i = 0; i < choice->count; i++) {
+        const Query__Selector *const selector = selector_of(answer, &choice->matches[i]);
+        const bool has_step = selector && selector->has_step_id;
+        if (step ? !has_step || selector->step_id != *step : has_step)
+            continue;
+        any = true;
+        if (selector)
+            answer->matched[choice->matches[i].selector] = true;
+    }
+    return any;
+}
+
+/* The details and totals of a job or step, as parts of a message. */
+struct entry {
+    Query__Details details;
+    struct totals totals;
+    Query__Totals message;
+    Record__Values values;
+};
+
+static void read_entry(struct statement *select, enum level level, struct entry *entry)
+{
+    columns_read_details(select, level, &entry->details);
+    columns_read_totals(select, &entry->totals);
+    totals_to_message(&entry->totals, &entry->message, &entry->values);
+}
+
+/* Adds the step in the current row, if it is wanted. */
+static bool add_step(struct answer *answer, const struct choice *choice, struct statement *select,
+                     uint32_t step_id)
+{
+    Query__Item item = QUERY__ITEM__INIT;
+    Query__Step step = QUERY__STEP__INIT;
+    struct entry entry;
+
+    step.step_id = step_id;
+    step.named = mark_selectors(answer, choice, &step_id);
+    if (answer->request->depth == QUERY__DEPTH__JOBS || !(step.named || choice->whole))
+        return false;
+    read_entry(select, LEVEL_STEP, &entry);
+    step.details = &entry.details;
+    step.totals = &entry.message;
+    item.step = &step;
+    append(answer, &item);
+    return true;
+}
+
+static void add_steps(struct answer *answer, const struct choice *choice)
+{
+    int64_t step = INT64_MIN;
+
+    /* The statement starts afresh after each interruption. */
+    for (bool more = true; more && make_room(answer);) {
+        struct statement *const select = SQL(answer->store,
+                                             "SELECT step, {step details}, {step totals} FROM steps"
+                                             " WHERE job = ? AND step > ? ORDER BY step",
+                                             choice->job, step);
+        bool wants_records = false;
+        while (!wants_records && answer->page->len < PAGE_SIZE && (more = sql_row(select))) {
+            step = sql_int(select);
+            wants_records = add_step(answer, choice, select, (uint32_t)step) &&
+                            answer->request->depth == QUERY__DEPTH__RECORDS;
+        }
+        sql_stop(select);
+        if (wants_records)
+            add_records(answer, choice->job, step);
+    }
+}
+
+/* Adds the job in the current row, if the reader may see it. */
+static bool add_job_row(struct answer *answer, struct choice *choice, struct statement *select)
+{
+    const struct store_reader *const reader = answer->reader;
+    Query__Item item = QUERY__ITEM__INIT;
+    Query__Job job = QUERY__JOB__INIT;
+    struct entry entry;
+
+    job.cluster = (char *)sql_text(select);
+    job.raw_id = (uint32_t)sql_int(select);
+    job.restart_count = (uint32_t)sql_int(select);
+    job.uid = (uint32_t)sql_int(select);
+    read_entry(select, LEVEL_JOB, &entry);
+    if (reader->may_see && !reader->may_see(reader->context, job.uid, entry.details.account))
+        return false;
+    job.whole = choice->whole = mark_selectors(answer, choice, NULL);
+    job.details = &entry.details;
+    job.totals = &entry.message;
+    item.job = &job;
+    append(answer, &item);
+    return true;
+}
+
+static void add_job(struct answer *answer, struct choice *choice)
+{
+    struct statement *const select =
+        SQL(answer->store,
+            "SELECT cluster, raw_id, restart_count, uid, {job details}, {job totals}"
+            " FROM jobs WHERE id = ?",
+            choice->job);
+    const bool added = sql_row(select) && add_job_row(answer, choice, select);
+
+    sql_stop(select);
+    /* A selector with a step counts as matched only if the step is there. */
+    if (added &&
+        (answer->request->depth != QUERY__DEPTH__JOBS || !choice->whole || choice->count > 1))
+        add_steps(answer, choice);
+}
+
+static void add_jobs(struct answer *answer, const GArray *found)
+{
+    const struct match *const matches = (const void *)found->data;
+
+    for (size_t i = 0; i < found->len && make_room(answer);) {
+        struct choice choice = {.matches = &matches[i], .job = matches[i].job};
+        for (; i < found->len && matches[i].job == choice.job; i++)
+            choice.count++;
+        add_job(answer, &choice);
+    }
+}
+
+static void add_unmatched(struct answer *answer)
+{
+    Query__Item item = QUERY__ITEM__INIT;
+
+    item.has_unmatched = true;
+    for (item.unmatched = 0; item.unmatched < answer->request->n_selectors; item.unmatched++)
+        if (!answer->matched[item.unmatched])
+            append(answer, &item);
+}
+
+bool store_query(struct store *store, const Query__Request *request,
+                 const struct store_reader *reader, struct error *error)
+{
+    g_autoptr(GByteArray) page = g_byte_array_sized_new(PAGE_SIZE);
+    g_autofree bool *matched = g_new0(bool, request->n_selectors + 1);
+    struct answer answer = {store, request, reader, page, matched, .error = error};
+
+    sql_begin_reading(store);
+    g_autoptr(GArray) matches = find_jobs(store, request);
+    add_jobs(&answer, matches);
+    add_unmatched(&answer);
+    send_page(&answer);
+    return !answer.failed;
+}

@@ -1,0 +1,195 @@
+/* Gives each record the job that Slurm says it belongs to, and each job its details. */
+#include <string.h>
+
+#include "accounting/store/fold.h"
+#include "accounting/store/follow.h"
+#include "accounting/store/jobs.h"
+
+/* Slurm's times are whole seconds. */
+enum { ROUNDING = 1 };
+
+struct resolver {
+    struct store *store;
+    const char *cluster;
+    struct followed_job *job;
+    const struct slurm_job *rows;
+    size_t count;
+};
+
+/* The restart count of the row that follows this one. Older slurmdbd do not keep it. */
+static uint32_t next_restart(const struct slurm_job *row, uint32_t restart)
+{
+    static const char *const requeued[] = {"REQUEUED", "NODE_FAIL", "PREEMPTED", NULL};
+    const char *const state = row->details.state ? row->details.state : "";
+
+    if (strcmp(state, "RESIZING") == 0)
+        return restart;
+    return g_strv_contains(requeued, state) ? restart + 1 : 0;
+}
+
+/* The nearest row with the job's restart count, since clocks differ by more than a requeue takes.
+ * That count is inferred, so failing such a row, one that was running at that very time will do. */
+static const struct slurm_job *choose_row(const struct resolver *resolver, int64_t time)
+{
+    const struct slurm_job *best = NULL;
+    int64_t least = INT64_MAX;
+    uint32_t restart = 0;
+
+    for (size_t i = 0; i < resolver->count; i++) {
+        const struct slurm_job *const row = &resolver->rows[i];
+        const Query__Details *const details = &row->details;
+        const bool same_restart = restart == resolver->job->restart_count;
+        const int64_t distance = span_distance(
+            time, details->has_start_time ? details->start_time : details->submit_time,
+            details->has_end_time ? details->end_time : INT64_MAX);
+        const int64_t cost = same_restart ? distance : CLOCK_SLACK + 1 + distance;
+        if ((row->placeholder || row->uid == resolver->job->uid) &&
+            distance <= (same_restart ? CLOCK_SLACK : ROUNDING) && cost <= least) {
+            best = row;
+            least = cost;
+        }
+        restart = next_restart(row, restart);
+    }
+    return best && !best->placeholder ? best : NULL;
+}
+
+/* The job that stands for a row of Slurm's. The first row to want an unconfirmed job gets it. */
+static int64_t job_for_row(const struct resolver *resolver, const struct slurm_job *row)
+{
+    struct followed_job *const job = resolver->job;
+    const struct job_key key = {resolver->cluster, job->raw_id, job->restart_count, job->uid};
+    int64_t found = sql_value(sql_bind_text(
+        SQL(resolver->store,
+            "SELECT id FROM jobs WHERE raw_id = ? AND submit_time = ? AND cluster = ?", job->raw_id,
+            row->details.submit_time),
+        resolver->cluster));
+
+    if (found)
+        return found;
+    if (job->submit_time == 0) {
+        job->submit_time = row->details.submit_time;
+        found = job->row;
+    } else {
+        found = job_insert(resolver->store, &key);
+    }
+    job_save_details(resolver->store, found, &row->details);
+    return found;
+}
+
+/* Returns the job that the record moved to, or 0. */
+static int64_t place_record(const struct resolver *resolver, int64_t record)
+{
+    struct store *const store = resolver->store;
+    struct statement *const select =
+        SQL(store, "SELECT start_time, step, node FROM records WHERE id = ?", record);
+
+    if (!sql_row(select))
+        return 0;
+    const struct slurm_job *const row = choose_row(resolver, sql_int(select));
+    const int64_t step = sql_int(select);
+    g_autofree char *node = g_strdup(sql_text(select));
+    sql_stop(select);
+    if (!row || row->details.submit_time == resolver->job->submit_time)
+        return 0;
+    const int64_t target = job_for_row(resolver, row);
+    if (job_has_record(store, target, step, node))
+        return 0;
+    sql_run(SQL(store, "UPDATE records SET job = ? WHERE id = ?", target, record));
+    return target;
+}
+
+static void place_records(const struct resolver *resolver)
+{
+    struct store *const store = resolver->store;
+    g_autoptr(GArray) records =
+        sql_values(SQL(store, "SELECT id FROM records WHERE job = ?", resolver->job->row));
+    g_autoptr(GHashTable) targets =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    GHashTableIter each;
+    void *target;
+
+    for (unsigned i = 0; i < records->len; i++) {
+        const int64_t job = place_record(resolver, g_array_index(records, int64_t, i));
+        if (job)
+            g_hash_table_add(targets, g_memdup2(&job, sizeof job));
+        /* The usual case: the one row that there is has confirmed the job. */
+        if (resolver->count == 1 && resolver->job->submit_time != 0 && !job)
+            break;
+    }
+    g_hash_table_iter_init(&each, targets);
+    while (g_hash_table_iter_next(&each, &target, NULL))
+        fold_afresh(store, *(const int64_t *)target);
+    if (g_hash_table_size(targets) > 0)
+        fold_afresh(store, resolver->job->row);
+}
+
+/* One run can span the parts of a heterogeneous job, so they keep their runs together. */
+static void join_family(const struct resolver *resolver, const Query__Details *details)
+{
+    struct store *const store = resolver->store;
+    const int64_t job = resolver->job->row;
+
+    if (sql_value(SQL(store, "SELECT family FROM jobs WHERE id = ?", job)))
+        return;
+    const int64_t family = sql_value(sql_bind_text(
+        SQL(store,
+            "SELECT family FROM jobs WHERE het_id = ? AND restart_count = ? AND uid = ?"
+            " AND ABS(submit_time - ?) <= ? AND family IS NOT NULL AND cluster = ?",
+            details->het_id, resolver->job->restart_count, resolver->job->uid, details->submit_time,
+            CLOCK_SLACK),
+        resolver->cluster));
+    sql_run(SQL(store, "UPDATE jobs SET family = ? WHERE id = ?", family ? family : job, job));
+    if (family)
+        fold_afresh(store, job);
+}
+
+/* Returns whether any step is left without its end. */
+static bool describe_steps(struct store *store, int64_t job, const struct slurm_job *row)
+{
+    g_autoptr(GArray) numbers =
+        sql_values(SQL(store, "SELECT step FROM steps WHERE job = ? AND end_time IS NULL", job));
+    g_autoptr(GHashTable) open = g_hash_table_new(g_int64_hash, g_int64_equal);
+
+    for (unsigned i = 0; i < numbers->len; i++)
+        g_hash_table_add(open, &g_array_index(numbers, int64_t, i));
+    for (size_t i = 0; i < row->step_count; i++) {
+        const struct slurm_step *const step = &row->steps[i];
+        const int64_t number = step_number(step->step_id);
+        if (!g_hash_table_contains(open, &number))
+            continue;
+        step_save_details(store, job, number, &step->details);
+        if (step->details.has_end_time)
+            g_hash_table_remove(open, &number);
+    }
+    return g_hash_table_size(open) > 0;
+}
+
+/* A job goes when all its records have moved. */
+static bool still_there(struct store *store, const struct followed_job *job)
+{
+    return sql_value(
+        SQL(store, "SELECT 1 FROM jobs WHERE id = ? AND raw_id = ?", job->row, job->raw_id));
+}
+
+void store_resolve(struct store *store, const char *cluster, struct followed_job *job,
+                   const struct slurm_job *rows, size_t count, struct resolution *resolution)
+{
+    const struct resolver resolver = {store, cluster, job, rows, count};
+
+    *resolution = (struct resolution){0};
+    if (count == 0 || !still_there(store, job))
+        return;
+    place_records(&resolver);
+    for (size_t i = 0; i < count; i++)
+        if (rows[i].details.submit_time == job->submit_time && !rows[i].placeholder)
+            resolution->match = &rows[i];
+    if (!resolution->match || !still_there(store, job)) {
+        resolution->match = NULL;
+        return;
+    }
+    job_save_details(store, job->row, &resolution->match->details);
+    if (resolution->match->details.has_het_id)
+        join_family(&resolver, &resolution->match->details);
+    resolution->steps_open = describe_steps(store, job->row, resolution->match);
+    job_load_totals(store, job->row, &resolution->totals);
+}

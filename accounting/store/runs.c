@@ -1,0 +1,95 @@
+#include "accounting/store/runs.h"
+
+#include "common/clock.h"
+
+#define RUN_COLUMNS "size, ranks, timed_ranks, window_sum, window_max, useful_sum, useful_max"
+
+static const enum tally_fold folds[RUN_VALUE_COUNT] = {
+    [RUN_SIZE] = TALLY_MAX,       [RUN_RANKS] = TALLY_SUM,      [RUN_TIMED_RANKS] = TALLY_SUM,
+    [RUN_WINDOW_SUM] = TALLY_SUM, [RUN_WINDOW_MAX] = TALLY_MAX, [RUN_USEFUL_SUM] = TALLY_SUM,
+    [RUN_USEFUL_MAX] = TALLY_MAX,
+};
+
+bool run_replace(struct run *total, const struct run *old, const struct run *part)
+{
+    bool exact = true;
+
+    for (enum run_value i = 0; i < RUN_VALUE_COUNT; i++)
+        exact &= tally_replace(folds[i], &total->value[i], old->value[i], part->value[i]);
+    return exact;
+}
+
+static void add_rank(struct run *run, const Record__Rank *rank)
+{
+    static const struct run nothing;
+    const struct metrics metrics = record_get_metrics(rank->values);
+    const uint64_t window = metrics.value[METRIC_WINDOW];
+    struct run part = {.value[RUN_RANKS] = 1};
+
+    if (metrics_has(&metrics, METRIC_WINDOW) && metrics_has(&metrics, METRIC_MPI_TIME)) {
+        part.value[RUN_TIMED_RANKS] = 1;
+        part.value[RUN_WINDOW_SUM] = part.value[RUN_WINDOW_MAX] = window;
+        part.value[RUN_USEFUL_SUM] = part.value[RUN_USEFUL_MAX] =
+            elapsed(metrics.value[METRIC_MPI_TIME], window);
+    }
+    run_replace(run, &nothing, &part);
+}
+
+struct run *runs_of_record(const Record__Node *record)
+{
+    struct run *const runs = g_new0(struct run, record->n_runs);
+
+    for (size_t i = 0; i < record->n_runs; i++)
+        runs[i].value[RUN_SIZE] = record->runs[i]->size;
+    for (size_t i = 0; i < record->n_ranks; i++)
+        if (record->ranks[i]->has_run)
+            add_rank(&runs[record->ranks[i]->run], record->ranks[i]);
+    return runs;
+}
+
+/* Whole numbers, so that taking a share out again leaves no trace. */
+static uint64_t weighted(uint64_t weight, double ratio)
+{
+    return ratio < 1 ? MIN((uint64_t)((double)weight * ratio + 0.5), weight) : weight;
+}
+
+void run_share(const struct run *run, struct totals *share)
+{
+    const uint64_t *const value = run->value;
+    const uint64_t weight = value[RUN_WINDOW_SUM];
+
+    *share = (struct totals){0};
+    share->tally[TALLY_RANKS_MISSING] = value[RUN_SIZE] - MIN(value[RUN_RANKS], value[RUN_SIZE]);
+    if (weight == 0)
+        return;
+    const double mean = (double)value[RUN_USEFUL_SUM] / (double)value[RUN_TIMED_RANKS];
+    const double greatest = (double)value[RUN_USEFUL_MAX];
+    const double longest = (double)value[RUN_WINDOW_MAX];
+    share->tally[TALLY_RUN_WEIGHT] = weight;
+    share->tally[TALLY_LOAD_BALANCE] = weighted(weight, greatest > 0 ? mean / greatest : 1);
+    share->tally[TALLY_COMM_EFF] = weighted(weight, greatest / longest);
+    share->tally[TALLY_PARALLEL_EFF] = weighted(weight, mean / longest);
+}
+
+void run_load(struct store *store, int64_t family, int64_t run_id, struct run *run)
+{
+    struct statement *const select = SQL(
+        store, "SELECT " RUN_COLUMNS " FROM runs WHERE family = ? AND run_id = ?", family, run_id);
+    const bool found = sql_row(select);
+
+    for (enum run_value i = 0; i < RUN_VALUE_COUNT; i++)
+        run->value[i] = found ? (uint64_t)sql_int(select) : 0;
+    sql_stop(select);
+}
+
+void run_save(struct store *store, int64_t family, int64_t run_id, const struct run *run)
+{
+    struct statement *const replace = SQL(store,
+                                          "REPLACE INTO runs (family, run_id, " RUN_COLUMNS
+                                          ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                                          family, run_id);
+
+    for (enum run_value i = 0; i < RUN_VALUE_COUNT; i++)
+        sql_bind_int(replace, (int64_t)run->value[i]);
+    sql_run(replace);
+}

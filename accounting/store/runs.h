@@ -1,0 +1,37 @@
+/* What the ranks of one MPI_COMM_WORLD add up to, for use inside the store. */
+#ifndef MPIACCT_STORE_RUNS_H
+#define MPIACCT_STORE_RUNS_H
+
+#include "accounting/store/sql.h"
+#include "accounting/store/totals.h"
+
+/* In the order of the table's columns. A rank's useful time is its window less its MPI time. */
+enum run_value {
+    RUN_SIZE,
+    RUN_RANKS,
+    RUN_TIMED_RANKS,
+    RUN_WINDOW_SUM,
+    RUN_WINDOW_MAX,
+    RUN_USEFUL_SUM,
+    RUN_USEFUL_MAX,
+    RUN_VALUE_COUNT
+};
+
+struct run {
+    uint64_t value[RUN_VALUE_COUNT];
+};
+
+/* The record's part of each of its runs. Free the array with g_free. */
+struct run *runs_of_record(const Record__Node *record);
+
+/* Like totals_replace. */
+bool run_replace(struct run *total, const struct run *old, const struct run *part);
+
+/* What the run adds to each step and job that it touches: missing ranks, and efficiencies. */
+void run_share(const struct run *run, struct totals *share);
+
+/* A run that is new loads as zeros. */
+void run_load(struct store *store, int64_t family, int64_t run_id, struct run *run);
+void run_save(struct store *store, int64_t family, int64_t run_id, const struct run *run);
+
+#endif

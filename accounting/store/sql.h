@@ -1,0 +1,63 @@
+/* Statements, for use inside the store. Only this layer and schema.c know SQLite: the SQL of the
+ * other files keeps to what MariaDB takes too.
+ *
+ * The first failure sticks: later statements do nothing and give no rows, until sql_finish reports
+ * it. Parameters are bound, and columns are read, from left to right. */
+#ifndef MPIACCT_STORE_SQL_H
+#define MPIACCT_STORE_SQL_H
+
+#include <glib.h>
+
+#include "accounting/store/store.h"
+
+struct statement;
+
+/* Returns NULL if the file cannot be opened. Until sql_adopt, closing leaves the file as it is. */
+struct store *sql_open(const char *path, bool writable, struct error *error);
+void sql_adopt(struct store *store);
+
+/* Makes "{name}" stand for text in statements. */
+void sql_define(struct store *store, const char *name, const char *text);
+
+void sql_fail(struct store *store, const char *reason);
+bool sql_failed(const struct store *store);
+
+/* Runs statements that are made up at run time and have no parameters. */
+void sql_script(struct store *store, const char *text);
+
+void sql_begin_reading(struct store *store);
+
+/* Ends the transaction if there is one, and reports and forgets a failure. */
+bool sql_finish(struct store *store, struct error *error);
+
+/* text must be a constant, since its address finds the prepared statement again. That has one
+ * user at a time. SQL also binds the first parameters, which must be integers. */
+struct statement *sql_start(struct store *store, const char *text);
+#define SQL(store, text, ...)                                             \
+    sql_bind_ints(sql_start(store, text), (const int64_t[]){__VA_ARGS__}, \
+                  sizeof((const int64_t[]){__VA_ARGS__}) / sizeof(int64_t))
+
+/* These return the statement. What they bind must outlive its run. */
+struct statement *sql_bind_ints(struct statement *statement, const int64_t *values, size_t count);
+struct statement *sql_bind_int(struct statement *statement, int64_t value);
+struct statement *sql_bind_optional(struct statement *statement, bool known, int64_t value);
+struct statement *sql_bind_text(struct statement *statement, const char *text);
+struct statement *sql_bind_blob(struct statement *statement, GBytes *blob);
+
+/* Moves to the next row. Call sql_stop if you leave before it returns false. */
+bool sql_row(struct statement *statement);
+void sql_stop(struct statement *statement);
+
+/* NULL reads as 0 or as a null pointer. A pointer is valid until the statement moves on. */
+int64_t sql_int(struct statement *statement);
+bool sql_optional(struct statement *statement, int64_t *value);
+const char *sql_text(struct statement *statement);
+const void *sql_blob(struct statement *statement, size_t *size);
+
+/* Each of these runs the whole statement. */
+void sql_run(struct statement *statement);
+int64_t sql_insert(struct statement *statement); /* the new row's id */
+int64_t sql_value(struct statement *statement);  /* the first row's first column, or 0 */
+GArray *sql_values(struct statement *statement); /* the first column, as int64_t */
+
+#endif

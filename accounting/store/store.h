@@ -1,0 +1,63 @@
+/* The store of jobs, steps and node records. A store is for one thread at a time. */
+#ifndef MPIACCT_STORE_STORE_H
+#define MPIACCT_STORE_STORE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "accounting/store/query.pb-c.h"
+#include "common/error.h"
+
+struct store;
+
+enum store_mode {
+    STORE_READ,   /* changes nothing */
+    STORE_LOCAL,  /* mpiacct-run: creates the file, which may be on a network file system */
+    STORE_SERVE,  /* the collector: creates the file, and readers do not hold up its commits */
+    STORE_FOLLOW, /* beside the collector: what it writes can be asked of Slurm again */
+};
+
+/* Opens the file, and unless mode is STORE_READ brings it up to this version. Returns NULL for a
+ * file of a newer version or of another program, and leaves that as it is. */
+struct store *store_create(const char *path, enum store_mode mode, struct error *error);
+void store_destroy(struct store *store);
+
+/* Changes go between these two. A failure on the way undoes them all, and store_commit reports
+ * it. Once that succeeds they are durable. */
+void store_begin(struct store *store);
+bool store_commit(struct store *store, struct error *error);
+
+/* Adds a packed record, or replaces the one with its id and a lower sequence number, or does
+ * nothing. Returns false, with no harm to the transaction, if the record cannot be parsed. */
+bool store_add(struct store *store, const char *cluster, const uint8_t *record, size_t size,
+               struct error *error);
+
+/* For a job that ran without Slurm. Each of the next two is a transaction of its own. */
+struct local_job {
+    const char *name;
+    const char *user;
+    const char *state; /* as sacct spells it: COMPLETED, FAILED, CANCELLED */
+    int exit_code;
+    int exit_signal;
+};
+
+/* Takes a job id that no other process gets from this file. */
+bool store_next_job_id(struct store *store, uint32_t *job_id, struct error *error);
+
+/* Adds the job's one packed record, whose job_id came from store_next_job_id. */
+bool store_add_local(struct store *store, const struct local_job *job, const uint8_t *record,
+                     size_t size, struct error *error);
+
+struct store_reader {
+    /* Whether the reader may see a job. account may be NULL. No function means that it may. */
+    bool (*may_see)(void *context, uint32_t uid, const char *account);
+    /* Takes a packed Query__Page. It may be slow: the store holds no lock meanwhile. */
+    bool (*take_page)(void *context, const uint8_t *page, size_t size, struct error *error);
+    void *context;
+};
+
+/* Answers a request in the order of job ids. */
+bool store_query(struct store *store, const Query__Request *request,
+                 const struct store_reader *reader, struct error *error);
+
+#endif
