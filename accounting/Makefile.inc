@@ -46,3 +46,29 @@ bin_PROGRAMS += accounting/cli/mpiacct
 accounting_cli_mpiacct_SOURCES = accounting/cli/mpiacct.c
 accounting_cli_mpiacct_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
 accounting_cli_mpiacct_LDADD = $(CLI_LDADD)
+
+sbin_PROGRAMS += accounting/collector/mpiacctd
+accounting_collector_mpiacctd_SOURCES = \
+	accounting/collector/mpiacctd.c \
+	accounting/collector/clients.c accounting/collector/clients.h \
+	accounting/collector/helper.c accounting/collector/helper.h \
+	accounting/collector/lane.c accounting/collector/lane.h \
+	accounting/collector/log.c accounting/collector/log.h \
+	accounting/collector/privacy.c accounting/collector/privacy.h \
+	accounting/collector/reply.c accounting/collector/reply.h \
+	accounting/collector/server.c accounting/collector/server.h \
+	accounting/collector/writer.c accounting/collector/writer.h
+accounting_collector_mpiacctd_CPPFLAGS = $(ACCOUNTING_CPPFLAGS) $(EVENT_CFLAGS) \
+	-DPKGLIBEXECDIR='"$(pkglibexecdir)"'
+accounting_collector_mpiacctd_LDADD = $(STORE_LDADD) $(EVENT_LIBS)
+
+# A program of its own, so that the collector neither links libslurm nor dies with it.
+pkglibexec_PROGRAMS = accounting/slurm/mpiacct-slurm
+accounting_slurm_mpiacct_slurm_SOURCES = \
+	accounting/slurm/mpiacct-slurm.c accounting/slurm/channel.h \
+	accounting/slurm/convert.c accounting/slurm/convert.h \
+	accounting/slurm/dbd.c accounting/slurm/dbd.h \
+	accounting/slurm/rounds.c accounting/slurm/rounds.h \
+	accounting/slurm/summary.c accounting/slurm/summary.h
+accounting_slurm_mpiacct_slurm_CPPFLAGS = $(ACCOUNTING_CPPFLAGS) $(SLURM_CFLAGS)
+accounting_slurm_mpiacct_slurm_LDADD = $(STORE_LDADD) $(SLURM_LIBS)

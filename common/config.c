@@ -178,6 +178,8 @@ static bool visit_slurm(void *context, const char *name, const char *value, stru
         set_text(&config->slurm_user, value);
     else if (strcasecmp(name, "PrivateData") == 0)
         set_text(&config->slurm_private_data, value);
+    else if (strcasecmp(name, "AccountingStorageType") == 0)
+        config->uses_slurmdbd = strcasestr(value, "slurmdbd") != NULL;
     return true;
 }
 

@@ -31,6 +31,7 @@ struct config {
     char *slurm_user;
     char *slurm_private_data; /* "none" if slurm.conf has no such key, NULL if it is unreadable */
     char *controller_hosts;
+    bool uses_slurmdbd;
 };
 
 /* Reads path, or if that is NULL $MPIACCT_CONF, or else mpiacct.conf beside slurm.conf; only the

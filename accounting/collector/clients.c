@@ -1,0 +1,361 @@
+#include "accounting/collector/clients.h"
+
+#include <errno.h>
+#include <netdb.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <unistd.h>
+
+#include "accounting/collector/lane.h"
+#include "accounting/collector/log.h"
+#include "accounting/collector/reply.h"
+#include "common/clock.h"
+
+enum {
+    MUNGE_THREADS = 4,
+    QUERY_THREADS = 128,
+    QUERIES_PER_USER = 8,
+    MAX_QUERY_SIZE = 1 << 20,
+    RECORD_BYTES_IN_FLIGHT = 3 * FRAME_MAX_BODY,
+    REQUEST_SECONDS = 30, /* for a header and credential, and again for a body */
+    DRAIN_SECONDS = 2,
+};
+
+struct clients {
+    struct event_base *loop;
+    const struct config *config;
+    struct writer *writer;
+    struct privacy *privacy;
+    GThreadPool *openers; /* of seals */
+    GThreadPool *sealers; /* of verdicts */
+    GThreadPool *readers;
+    struct lane records;
+    GHashTable *queries; /* a lane for each uid */
+    GHashTable *all;
+    GQueue parked; /* those that the loop waits for, oldest first */
+    size_t most;
+};
+
+struct client;
+
+/* One stage of a request. It sets the next, and returns whether that can run at once. */
+typedef bool stage(struct client *client);
+
+struct client {
+    struct clients *clients;
+    int fd;
+    char address[INET6_ADDRSTRLEN];
+    struct event *event;
+    stage *next;
+    uint64_t deadline;
+    GList link; /* in parked, if its data is set */
+    struct ticket ticket;
+
+    size_t got; /* of the part that is being read */
+    uint8_t prefix[FRAME_MAX_CREDENTIAL];
+    struct frame_header header;
+    struct frame_seal seal;
+    uint8_t *body;
+    struct submission submission;
+    struct error error;
+};
+
+static stage read_header, read_credential, enter_lane, begin_body, read_body, begin_request, refuse,
+    drain;
+
+static void unpark(struct client *client)
+{
+    if (client->link.data)
+        g_queue_unlink(&client->clients->parked, &client->link);
+    client->link.data = NULL;
+}
+
+static void park(struct client *client)
+{
+    client->link.data = client;
+    g_queue_push_tail_link(&client->clients->parked, &client->link);
+}
+
+static void release(struct client *client)
+{
+    lane_leave(&client->ticket);
+    g_clear_pointer(&client->body, g_free);
+}
+
+static bool hang_up(struct client *client)
+{
+    unpark(client);
+    release(client);
+    g_hash_table_remove(client->clients->all, client);
+    event_free(client->event);
+    close(client->fd);
+    g_free(client);
+    return false;
+}
+
+static bool go_to(struct client *client, stage *next)
+{
+    client->next = next;
+    client->got = 0;
+    return true;
+}
+
+static void allow(struct client *client, uint64_t seconds)
+{
+    client->deadline = monotonic_ns() + seconds * NS_PER_S;
+}
+
+static bool wait_for_input(struct client *client)
+{
+    const uint64_t us = elapsed(monotonic_ns(), client->deadline) / NS_PER_US;
+    const struct timeval left = {(time_t)(us / US_PER_S), (suseconds_t)(us % US_PER_S)};
+
+    if (us == 0)
+        return hang_up(client);
+    park(client);
+    event_add(client->event, &left);
+    return false;
+}
+
+/* Returns true once all size bytes are there. Otherwise the client waits, or is gone. */
+static bool receive(struct client *client, uint8_t *data, size_t size)
+{
+    if (client->got == size)
+        return true;
+    const ssize_t got = recv(client->fd, data + client->got, size - client->got, 0);
+    if (got == 0 || (got < 0 && errno != EAGAIN))
+        return hang_up(client);
+    client->got += got > 0 ? (size_t)got : 0;
+    return client->got == size || wait_for_input(client);
+}
+
+/* A thread's last act on a client. */
+static void hand_back(struct client *client, bool ok, stage *next)
+{
+    go_to(client, ok ? next : refuse);
+    event_active(client->event, EV_READ, 0);
+}
+
+static bool hand_over(struct client *client, GThreadPool *pool)
+{
+    g_thread_pool_push(pool, client, NULL);
+    return false;
+}
+
+static bool begin_request(struct client *client)
+{
+    release(client);
+    allow(client, REQUEST_SECONDS);
+    go_to(client, read_header);
+    return wait_for_input(client);
+}
+
+static bool check_header(const struct frame_header *header, struct error *error)
+{
+    if (header->type != FRAME_RECORD && header->type != FRAME_QUERY)
+        return fail(error, "a message of type %u is no request", header->type);
+    return header->type == FRAME_RECORD || header->body_size <= MAX_QUERY_SIZE ||
+           fail(error, "the query is too long: name fewer jobs");
+}
+
+static bool read_header(struct client *client)
+{
+    if (!receive(client, client->prefix, FRAME_HEADER_SIZE))
+        return false;
+    const bool ok = frame_parse_header(client->prefix, &client->header, &client->error) &&
+                    check_header(&client->header, &client->error);
+    return go_to(client, ok ? read_credential : refuse);
+}
+
+static bool read_credential(struct client *client)
+{
+    return receive(client, client->prefix, client->header.credential_size) &&
+           hand_over(client, client->clients->openers);
+}
+
+static void open_seal(void *data, void *context)
+{
+    struct client *const client = data;
+    const struct config *const config = ((const struct clients *)context)->config;
+    bool ok = frame_open_seal(config->munge_socket, &client->header, client->prefix, &client->seal,
+                              &client->error);
+
+    if (ok && client->header.type == FRAME_RECORD &&
+        !config_is_slurm_admin(config, client->seal.uid))
+        ok = fail(&client->error, "only root and SlurmUser may submit records, not uid %u",
+                  (unsigned)client->seal.uid);
+    hand_back(client, ok, enter_lane);
+}
+
+static struct lane *lane_of_user(struct clients *clients, uid_t uid)
+{
+    struct lane *lane = g_hash_table_lookup(clients->queries, GUINT_TO_POINTER(uid));
+
+    if (!lane) {
+        lane = g_new0(struct lane, 1);
+        lane->limit = QUERIES_PER_USER;
+        g_hash_table_insert(clients->queries, GUINT_TO_POINTER(uid), lane);
+    }
+    return lane;
+}
+
+static bool enter_lane(struct client *client)
+{
+    struct clients *const clients = client->clients;
+
+    if (client->header.type == FRAME_RECORD)
+        lane_enter(&clients->records, &client->ticket, client->header.body_size, client->event);
+    else
+        lane_enter(lane_of_user(clients, client->seal.uid), &client->ticket, 1, client->event);
+    go_to(client, begin_body);
+    if (!client->ticket.admitted)
+        park(client);
+    return client->ticket.admitted;
+}
+
+static bool begin_body(struct client *client)
+{
+    client->body = g_malloc(client->header.body_size + 1);
+    allow(client, REQUEST_SECONDS);
+    return go_to(client, read_body);
+}
+
+static void on_verdict(void *data)
+{
+    struct client *const client = data;
+
+    hand_over(client, client->clients->sealers);
+}
+
+static void send_verdict(void *data, void *context)
+{
+    struct client *const client = data;
+    const struct clients *const clients = context;
+
+    hand_back(client,
+              reply_verdict(client->fd, clients->config, &client->seal.digest, &client->submission,
+                            &client->error),
+              begin_request);
+}
+
+static void answer_query(void *data, void *context)
+{
+    struct client *const client = data;
+    const struct clients *const clients = context;
+    struct viewer viewer = {.privacy = clients->privacy, .uid = client->seal.uid};
+    const size_t size = client->header.body_size;
+    const bool ok =
+        frame_check_body(&client->seal, client->body, size, &client->error) &&
+        reply_to_query(client->fd, clients->config, &viewer, client->body, size, &client->error);
+
+    viewer_clear(&viewer);
+    hand_back(client, ok, begin_request);
+}
+
+static bool read_body(struct client *client)
+{
+    const size_t size = client->header.body_size;
+
+    if (!receive(client, client->body, size))
+        return false;
+    if (client->header.type == FRAME_QUERY)
+        return hand_over(client, client->clients->readers);
+    if (!frame_check_body(&client->seal, client->body, size, &client->error))
+        return go_to(client, refuse);
+    client->submission = (struct submission){client->body, size, on_verdict, .context = client};
+    writer_submit(client->clients->writer, &client->submission);
+    return false;
+}
+
+static bool refuse(struct client *client)
+{
+    log_problem(client->address, client->error.text);
+    reply_error(client->fd, &client->error);
+    shutdown(client->fd, SHUT_WR);
+    release(client);
+    allow(client, DRAIN_SECONDS);
+    return go_to(client, drain);
+}
+
+/* Closing a socket with unread input resets it, and the client would miss the reason. */
+static bool drain(struct client *client)
+{
+    const ssize_t got = recv(client->fd, NULL, FRAME_MAX_BODY, MSG_TRUNC);
+
+    return got == 0 || (got < 0 && errno != EAGAIN) ? hang_up(client) : wait_for_input(client);
+}
+
+static void advance(evutil_socket_t fd, short what, void *data)
+{
+    struct client *const client = data;
+
+    (void)fd, (void)what;
+    unpark(client);
+    while (client->next(client))
+        continue;
+}
+
+void clients_accept(struct clients *clients, int fd, const struct sockaddr *address, socklen_t size)
+{
+    const int on = 1;
+
+    if (g_hash_table_size(clients->all) >= clients->most) {
+        log_problem("too many connections", "closing the idlest; raise the limit on open files");
+        if (g_queue_is_empty(&clients->parked)) {
+            close(fd);
+            return;
+        }
+        hang_up(g_queue_peek_head(&clients->parked));
+    }
+    struct client *const client = g_new0(struct client, 1);
+    client->clients = clients;
+    client->fd = fd;
+    client->event = event_new(clients->loop, fd, EV_READ, advance, client);
+    getnameinfo(address, size, client->address, sizeof client->address, NULL, 0, NI_NUMERICHOST);
+    setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+    g_hash_table_add(clients->all, client);
+    begin_request(client);
+}
+
+struct clients *clients_create(struct event_base *loop, const struct config *config,
+                               const struct helper *helper, size_t most, struct error *error)
+{
+    struct writer *const writer = writer_create(config, helper, error);
+
+    if (!writer)
+        return NULL;
+    struct clients *const clients = g_new(struct clients, 1);
+    *clients = (struct clients){
+        .loop = loop,
+        .config = config,
+        .writer = writer,
+        .privacy = privacy_create(config, helper),
+        .openers = g_thread_pool_new(open_seal, clients, MUNGE_THREADS, true, NULL),
+        .sealers = g_thread_pool_new(send_verdict, clients, MUNGE_THREADS, true, NULL),
+        .readers = g_thread_pool_new(answer_query, clients, QUERY_THREADS, false, NULL),
+        .records.limit = RECORD_BYTES_IN_FLIGHT,
+        .queries = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .all = g_hash_table_new(NULL, NULL),
+        .most = most,
+    };
+    return clients;
+}
+
+void clients_destroy(struct clients *clients)
+{
+    if (!clients)
+        return;
+    g_autoptr(GList) all = g_hash_table_get_keys(clients->all);
+    g_thread_pool_free(clients->openers, true, true);
+    writer_destroy(clients->writer);
+    g_thread_pool_free(clients->sealers, false, true);
+    for (const GList *item = all; item; item = item->next)
+        shutdown(((const struct client *)item->data)->fd, SHUT_RDWR);
+    g_thread_pool_free(clients->readers, true, true);
+    for (const GList *item = all; item; item = item->next)
+        hang_up(item->data);
+    g_hash_table_destroy(clients->all);
+    g_hash_table_destroy(clients->queries);
+    privacy_destroy(clients->privacy);
+    g_free(clients);
+}

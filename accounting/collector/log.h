@@ -1,0 +1,15 @@
+/* The collector's log: standard error, until log_to_syslog. Any thread may write to it. */
+#ifndef MPIACCT_COLLECTOR_LOG_H
+#define MPIACCT_COLLECTOR_LOG_H
+
+#include <glib.h>
+#include <syslog.h>
+
+void log_to_syslog(void);
+
+void log_line(int priority, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Writes "subject: cause", unless the same cause was logged in the last few minutes. */
+void log_problem(const char *subject, const char *cause);
+
+#endif

@@ -1,0 +1,129 @@
+/* mpiacctd: the collector. */
+#include "config.h"
+
+#include <getopt.h>
+#include <grp.h>
+#include <pwd.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "accounting/collector/log.h"
+#include "accounting/collector/server.h"
+#include "accounting/store/store.h"
+
+static const char usage[] =
+    "Usage: mpiacctd [-D]\n\n"
+    "Store the records that nodes send, answer mpiacct, and tell slurmdbd each job's summary.\n"
+    "The settings are in $MPIACCT_CONF, or else in mpiacct.conf beside slurm.conf.\n\n"
+    "  -D             stay in the foreground and log to standard error, not to syslog\n"
+    "  -h, --help     show this text\n"
+    "  -V, --version  show the version";
+
+struct command {
+    bool foreground;
+    const char *information; /* to print in place of serving */
+};
+
+static bool parse(int argc, char **argv, struct command *command, struct error *error)
+{
+    static const struct option options[] = {
+        {"help", no_argument, NULL, 'h'}, {"version", no_argument, NULL, 'V'}, {0}};
+
+    for (int code; (code = getopt_long(argc, argv, ":DhV", options, NULL)) != -1;) {
+        if (code == 'D')
+            command->foreground = true;
+        else if (code == 'h' || code == 'V')
+            command->information = code == 'h' ? usage : PACKAGE_STRING;
+        else
+            return fail(error, "the only options are -D, --help and --version");
+    }
+    return optind == argc || fail(error, "unexpected \"%.60s\"; see mpiacctd --help", argv[optind]);
+}
+
+static bool configure(struct config *config, struct error *error)
+{
+    if (!config_load(config, NULL, error))
+        return false;
+    config_add_slurm(config);
+    if (!config->cluster_name)
+        config->cluster_name = strdup("");
+    if (!config->cluster_name)
+        return fail(error, "out of memory");
+    for (char *c = config->cluster_name; *c; c++)
+        *c = g_ascii_tolower(*c); /* as Slurm does */
+    return true;
+}
+
+static bool leave_root(const struct config *config, struct error *error)
+{
+    const struct passwd *const user = geteuid() == 0 ? getpwnam(config->collector_user) : NULL;
+
+    if (user && (initgroups(user->pw_name, user->pw_gid) != 0 || setgid(user->pw_gid) != 0 ||
+                 setuid(user->pw_uid) != 0))
+        return fail(error, "cannot become CollectorUser %s: %m", config->collector_user);
+    if (geteuid() == 0)
+        log_line(LOG_WARNING, "running as root, which is not needed: see CollectorUser");
+    else if (!config_is_collector(config, geteuid()))
+        log_line(LOG_WARNING, "nodes will not trust this collector unless CollectorUser=%s",
+                 g_get_user_name());
+    return true;
+}
+
+/* While a failure can still be seen. An open store must not cross a fork. */
+static bool check_store(const struct config *config, struct error *error)
+{
+    struct store *const store = store_create(config->storage, STORE_SERVE, error);
+    const bool ok = store != NULL;
+
+    store_destroy(store);
+    return ok;
+}
+
+static bool detach(struct error *error)
+{
+    const char *const slurm_conf = getenv("SLURM_CONF");
+
+    if (slurm_conf && *slurm_conf) {
+        g_autofree char *absolute = g_canonicalize_filename(slurm_conf, NULL);
+        setenv("SLURM_CONF", absolute, true);
+    }
+    if (daemon(false, false) != 0)
+        return fail(error, "cannot go to the background: %m");
+    log_to_syslog();
+    return true;
+}
+
+static bool serve(const struct config *config, bool foreground, struct error *error)
+{
+    const int fd = server_bind(config->collector_port, error);
+
+    if (fd < 0 || !leave_root(config, error) || !check_store(config, error) ||
+        (!foreground && !detach(error)))
+        return false;
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGHUP, SIG_IGN);
+    if (!server_run(fd, config, error))
+        return false;
+    log_line(LOG_INFO, "stopped");
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    struct command command = {0};
+    struct config config = {0};
+    struct error error;
+    bool ok = parse(argc, argv, &command, &error);
+
+    if (ok && command.information)
+        puts(command.information);
+    else if (ok)
+        ok = configure(&config, &error) && serve(&config, command.foreground, &error);
+    if (!ok)
+        log_line(LOG_ERR, "%s", error.text);
+    config_clear(&config);
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+}

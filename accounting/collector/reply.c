@@ -1,0 +1,101 @@
+#include "accounting/collector/reply.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/socket.h>
+
+#include "accounting/collector/log.h"
+
+/* The reader of a listing may be a person at a pager. A node has no reason to be slow. */
+enum { READER_PATIENCE_MS = 15 * 60 * 1000, NO_PATIENCE = 0 };
+
+struct peer {
+    int fd;
+    int patience_ms;
+    const char *munge_socket;
+    struct viewer *viewer;
+};
+
+static bool send_bytes(const struct peer *peer, const uint8_t *data, size_t size, int flags,
+                       struct error *error)
+{
+    struct pollfd writable = {.fd = peer->fd, .events = POLLOUT};
+
+    while (size > 0) {
+        const ssize_t sent = send(peer->fd, data, size, flags | MSG_NOSIGNAL);
+        if (sent >= 0) {
+            data += sent;
+            size -= (size_t)sent;
+        } else if (errno != EAGAIN || poll(&writable, 1, peer->patience_ms) == 0) {
+            /* No frame can follow one that is cut short. */
+            shutdown(peer->fd, SHUT_RDWR);
+            return fail(error, "a client left before its answer was complete");
+        }
+    }
+    return true;
+}
+
+static bool send_frame(const struct peer *peer, enum frame_type type, const void *body, size_t size,
+                       struct error *error)
+{
+    struct frame_prefix prefix;
+
+    return frame_begin(peer->munge_socket, type, body, size, &prefix, error) &&
+           send_bytes(peer, prefix.bytes, prefix.size, size > 0 ? MSG_MORE : 0, error) &&
+           send_bytes(peer, body, size, 0, error);
+}
+
+void reply_error(int fd, const struct error *reason)
+{
+    const struct peer peer = {.fd = fd, .patience_ms = NO_PATIENCE};
+    struct error ignored;
+
+    send_frame(&peer, FRAME_ERROR, reason->text, strlen(reason->text), &ignored);
+}
+
+bool reply_verdict(int fd, const struct config *config, const struct frame_digest *digest,
+                   const struct submission *submission, struct error *error)
+{
+    const struct peer peer = {fd, NO_PATIENCE, .munge_socket = config->munge_socket};
+    struct {
+        struct frame_digest digest;
+        struct error reason;
+    } body = {*digest, submission->reason};
+    size_t size = sizeof body.digest;
+
+    if (submission->verdict == FRAME_ERROR)
+        return fail(error, "%s", submission->reason.text);
+    if (submission->verdict == FRAME_REJECTED) {
+        log_problem("rejected a record", body.reason.text);
+        size += strlen(body.reason.text);
+    }
+    return send_frame(&peer, submission->verdict, &body, size, error);
+}
+
+static bool may_see(void *peer, uint32_t uid, const char *account)
+{
+    return viewer_may_see(((const struct peer *)peer)->viewer, uid, account);
+}
+
+static bool send_page(void *peer, const uint8_t *page, size_t size, struct error *error)
+{
+    return send_frame(peer, FRAME_ROWS, page, size, error);
+}
+
+bool reply_to_query(int fd, const struct config *config, struct viewer *viewer,
+                    const uint8_t *request, size_t size, struct error *error)
+{
+    struct peer peer = {fd, READER_PATIENCE_MS, config->munge_socket, viewer};
+    const struct store_reader reader = {may_see, send_page, &peer};
+    Query__Request *const unpacked = query__request__unpack(NULL, size, request);
+
+    if (!unpacked)
+        return fail(error, "the query is corrupt");
+    struct store *const store = store_create(config->storage, STORE_READ, error);
+    const bool ok = store && store_query(store, unpacked, &reader, error) &&
+                    send_frame(&peer, FRAME_END, NULL, 0, error);
+    store_destroy(store);
+    query__request__free_unpacked(unpacked, NULL);
+    return ok;
+}

@@ -1,0 +1,129 @@
+#include "accounting/collector/server.h"
+
+#include <event2/listener.h>
+#include <event2/thread.h>
+#include <netinet/in.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "accounting/collector/clients.h"
+#include "accounting/collector/log.h"
+
+/* Every node of a large step calls at once. The kernel lowers the backlog to its own limit. */
+enum { BACKLOG = 65535, MOST_CLIENTS = 32768 };
+
+struct server {
+    struct event_base *loop;
+    struct event *terminate;
+    struct event *interrupt;
+    struct helper *helper;
+    struct clients *clients;
+    struct evconnlistener *listener;
+};
+
+int server_bind(uint32_t port, struct error *error)
+{
+    const int type = SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC;
+    const struct sockaddr_in6 any6 = {.sin6_family = AF_INET6, .sin6_port = htons((uint16_t)port)};
+    const struct sockaddr_in any4 = {.sin_family = AF_INET, .sin_port = htons((uint16_t)port)};
+    const int on = 1;
+    const int off = 0;
+    const int fd6 = socket(AF_INET6, type, 0);
+    const int fd = fd6 >= 0 ? fd6 : socket(AF_INET, type, 0);
+
+    if (fd6 >= 0)
+        setsockopt(fd, IPPROTO_IPV6, IPV6_V6ONLY, &off, sizeof off);
+    if (fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
+        (fd6 >= 0 ? bind(fd, (const struct sockaddr *)&any6, sizeof any6)
+                  : bind(fd, (const struct sockaddr *)&any4, sizeof any4)) == 0)
+        return fd;
+    error_set(error, "cannot use port %u: %m; is another mpiacctd running? See CollectorPort",
+              port);
+    if (fd >= 0)
+        close(fd);
+    return -1;
+}
+
+/* Half of the descriptors are left for the store's readers and for munge. */
+static size_t room_for_clients(void)
+{
+    struct rlimit files = {0};
+
+    getrlimit(RLIMIT_NOFILE, &files);
+    files.rlim_cur = MIN(files.rlim_max, (rlim_t)2 * MOST_CLIENTS);
+    setrlimit(RLIMIT_NOFILE, &files);
+    return files.rlim_cur / 2;
+}
+
+static void on_connection(struct evconnlistener *listener, evutil_socket_t fd,
+                          struct sockaddr *address, int size, void *clients)
+{
+    (void)listener;
+    clients_accept(clients, fd, address, (socklen_t)size);
+}
+
+static void on_failure(struct evconnlistener *listener, void *clients)
+{
+    (void)listener, (void)clients;
+    log_problem("cannot accept a connection", g_strerror(errno));
+}
+
+static void on_signal(evutil_socket_t number, short what, void *loop)
+{
+    (void)number, (void)what;
+    event_base_loopbreak(loop);
+}
+
+static struct event *stop_on(struct event_base *loop, int number)
+{
+    struct event *const event = evsignal_new(loop, number, on_signal, loop);
+
+    evsignal_add(event, NULL);
+    return event;
+}
+
+static bool start(struct server *server, int fd, const struct config *config, struct error *error)
+{
+    if (config->uses_slurmdbd) {
+        server->helper = helper_create(server->loop, config, error);
+        if (!server->helper)
+            return false;
+    } else {
+        log_line(LOG_NOTICE, "slurm.conf is unreadable or names no slurmdbd, so jobs get no "
+                             "account, state or summary");
+    }
+    server->clients =
+        clients_create(server->loop, config, server->helper, room_for_clients(), error);
+    if (!server->clients)
+        return false;
+    server->listener = evconnlistener_new(server->loop, on_connection, server->clients,
+                                          LEV_OPT_CLOSE_ON_EXEC, BACKLOG, fd);
+    if (!server->listener)
+        return fail(error, "cannot listen on port %u: %m", config->collector_port);
+    evconnlistener_set_error_cb(server->listener, on_failure);
+    return true;
+}
+
+bool server_run(int fd, const struct config *config, struct error *error)
+{
+    struct server server = {.loop = evthread_use_pthreads() == 0 ? event_base_new() : NULL};
+
+    if (!server.loop)
+        return fail(error, "cannot start the event loop: %m");
+    server.terminate = stop_on(server.loop, SIGTERM);
+    server.interrupt = stop_on(server.loop, SIGINT);
+    const bool ok = start(&server, fd, config, error);
+    if (ok) {
+        log_line(LOG_INFO, "serving %s on port %u", config->storage, config->collector_port);
+        event_base_dispatch(server.loop);
+        evconnlistener_free(server.listener);
+    }
+    close(fd);
+    clients_destroy(server.clients);
+    helper_destroy(server.helper);
+    event_free(server.terminate);
+    event_free(server.interrupt);
+    event_base_free(server.loop);
+    return ok;
+}
