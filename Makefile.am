@@ -24,3 +24,16 @@ include accounting/wire/Makefile.inc
 include accounting/node/Makefile.inc
 include accounting/Makefile.inc
 include spank/Makefile.inc
+include tests/unit/node.inc
+
+# For scripts/test and scripts/lint.
+.PHONY: check-programs print-unit-tests print-lint-flags
+check-programs: $(check_PROGRAMS)
+print-unit-tests:
+	@echo $(TESTS)
+lint_backend = pmpi/$(firstword $(MPI_BACKENDS))
+print-lint-flags:
+	@echo $(DEFS) $(filter-out -I%,$(AM_CPPFLAGS)) $(filter -std=%,$(AM_CFLAGS)) -I$(abs_srcdir) \
+		$(patsubst -I%,-isystem %,-I$(abs_builddir) -I$(abs_builddir)/$(lint_backend) \
+			$(SLURM_CFLAGS) $(PMIX_CFLAGS) $(JSON_CFLAGS) $(GLIB_CFLAGS)) \
+		$(file <$(lint_backend)/flags)

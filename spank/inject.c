@@ -20,7 +20,7 @@ static void set_or_unset(spank_t spank, const char *name, const char *value)
 
 static void set_preload(spank_t spank, bool with_shim)
 {
-    char *const preload = preload_edit(job_getenv(spank, "LD_PRELOAD"), with_shim);
+    char *const preload = preload_edit(job_getenv(spank, "LD_PRELOAD"), SHIM_PATH, with_shim);
 
     if (preload)
         set_or_unset(spank, "LD_PRELOAD", preload);

@@ -4,32 +4,19 @@
 #include "pmpi/backend/memory.h"
 #include "pmpi/backend/window.h"
 
-static void open_call(struct thread *thread, enum function function, uintptr_t frame)
-{
-    thread->gate = frame;
-    thread->timing.sheet->open_call = function;
-}
-
 static enum call_mode enter(struct thread *thread, enum function function, uintptr_t frame)
 {
-    struct timing *const timing = &thread->timing;
-    struct sampler *const sampler = &thread->samplers[function];
     const uint64_t now = stopwatch_read(&thread->watch);
+    const uint64_t tick = thread->tick_words ? tick_read(thread->tick_words) : 0;
+    const bool timed =
+        timing_enter(&thread->timing, &thread->samplers[function], now, tick != thread->tick);
 
-    timing_arrive(timing, now, !timing->gap_is_measured && tick_read(thread->tick_words) != thread->tick);
-    open_call(thread, function, frame);
-    if (timing_is_exact(timing)) {
-        timing_begin(timing, NULL);
-    } else if (sampler->countdown == 0) {
-        timing_begin(timing, sampler);
-    } else {
-        sampler->countdown--;
-        thread->tick = tick_read(thread->tick_words);
-        return CALL_UNTIMED;
-    }
+    thread->tick = tick;
+    thread->gate = frame;
+    thread->timing.sheet->open_call = function;
     /* The function's name must be in the ledger in case this call is the last. */
     thread_cell(thread, function, 0);
-    return CALL_TIMED;
+    return timed ? CALL_TIMED : CALL_UNTIMED;
 }
 
 enum call_mode call_enter_slowly(enum function function, uintptr_t frame, uintptr_t return_address)

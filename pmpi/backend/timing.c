@@ -101,7 +101,7 @@ static uint64_t excess(uint64_t stretch)
     return stretch > LONG_NS ? stretch - SPACING_NS / 2 : 0;
 }
 
-void timing_arrive(struct timing *timing, uint64_t now, bool ticked)
+static void arrive(struct timing *timing, uint64_t now, bool ticked)
 {
     const uint64_t passed = advance(timing, now);
 
@@ -131,8 +131,10 @@ static void choose_next_sample(struct timing *timing, struct sampler *sampler, u
     const uint64_t epoch = now - sampler->epoch_start;
 
     sampler->epoch_calls += sampler->block + 1;
-    if (epoch >= EPOCH_NS || now - sampler->last_sample > LONG_NS) {
-        const uint64_t size = least(sampler->epoch_calls * SPACING_NS / (epoch + 1), MAX_BLOCK);
+    /* A long pause may shrink the block at once. Only a whole epoch may make it larger. */
+    if (epoch >= EPOCH_NS || (sampler->block > 0 && now - sampler->last_sample > LONG_NS)) {
+        const uint64_t size = least(sampler->epoch_calls * SPACING_NS / (epoch + 1),
+                                    epoch >= EPOCH_NS ? MAX_BLOCK : sampler->block + 1);
         sampler->block = size > 0 ? (uint32_t)size - 1 : 0;
         sampler->epoch_start = now;
         sampler->epoch_calls = 0;
@@ -144,14 +146,23 @@ static void choose_next_sample(struct timing *timing, struct sampler *sampler, u
     sampler->rest = sampler->block - place;
 }
 
-void timing_begin(struct timing *timing, struct sampler *sampler)
+bool timing_enter(struct timing *timing, struct sampler *sampler, uint64_t now, bool ticked)
 {
+    arrive(timing, now, ticked);
+    if (timing_is_exact(timing)) {
+        timing->wary_calls -= timing->wary_calls > 0;
+        timing->sampler = NULL;
+        timing->stands_for = 0;
+        return true;
+    }
+    if (sampler->countdown > 0) {
+        sampler->countdown--;
+        return false;
+    }
     timing->sampler = sampler;
-    timing->stands_for = sampler ? sampler->block : 0;
-    if (sampler)
-        choose_next_sample(timing, sampler, timing->sheet->counted_until);
-    else if (timing->wary_calls > 0)
-        timing->wary_calls--;
+    timing->stands_for = sampler->block;
+    choose_next_sample(timing, sampler, timing->sheet->counted_until);
+    return true;
 }
 
 static void add_duration(struct ledger_cell *cell, uint64_t ns)

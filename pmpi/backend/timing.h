@@ -43,12 +43,12 @@ static inline bool timing_is_exact(const struct timing *timing)
     return timing->wary_calls > 0 || timing->sheet->counted_until < timing->exact_until;
 }
 
-/* Accounts for the time up to the entry of a call. ticked says that the kernel's tick has changed
- * since the previous call returned. */
-void timing_arrive(struct timing *timing, uint64_t now, bool ticked);
+/* For a call that cannot simply count down: the previous one was timed, all must be, its turn has
+ * come, or the kernel's tick has changed since the previous one returned. Accounts for the time up
+ * to its entry, and returns whether to time it. */
+bool timing_enter(struct timing *timing, struct sampler *sampler, uint64_t now, bool ticked);
 
-/* Times the call that has just arrived. It is a sample if sampler is not NULL. */
-void timing_begin(struct timing *timing, struct sampler *sampler);
+/* Accounts for a timed call. */
 void timing_end(struct timing *timing, uint64_t now, struct ledger_cell *cell);
 
 /* Accounts for the time up to the return of an untimed call during which the tick changed. */

@@ -1,0 +1,163 @@
+/* Spends a known time in MPI, on two ranks. Each rank prints "truth RANK SECONDS".
+ *
+ * Usage: accuracy CASE [SECONDS]
+ *
+ * With no CASE it lists them. The truth never rests on timing a short call: it is the window less
+ * the time of the computing, which is timed as it goes. */
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/clock.h"
+
+static int rank;
+static uint64_t outside; /* nanoseconds that were surely not in MPI */
+
+/* It begins and ends on a reading of the clock, so one reading's time lies outside the two. */
+static uint64_t reading_ns;
+
+static void compute(uint64_t ns)
+{
+    const uint64_t start = monotonic_ns();
+    uint64_t now;
+
+    while ((now = monotonic_ns()) - start < ns)
+        continue;
+    outside += now - start + reading_ns;
+}
+
+static uint64_t random_below(uint64_t bound)
+{
+    static uint64_t state = 1;
+
+    state = state * UINT64_C(6364136223846793005) + 1;
+    return (state >> 33) % bound;
+}
+
+static void poll_often(uint64_t times)
+{
+    for (int found; times > 0; times--)
+        MPI_Iprobe(MPI_ANY_SOURCE, 1, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+}
+
+/* Rank 1 computes before it answers, and rank 0 waits for that in MPI_Recv. */
+static void ping_pong(uint64_t times, uint64_t delay)
+{
+    double word = 0;
+
+    while (times-- > 0) {
+        if (rank == 0)
+            MPI_Send(&word, 1, MPI_DOUBLE, 1, 0, MPI_COMM_WORLD);
+        MPI_Recv(&word, 1, MPI_DOUBLE, 1 - rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        if (rank == 1 && delay > 0 && times == 0)
+            compute(delay);
+        if (rank == 1)
+            MPI_Send(&word, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD);
+    }
+}
+
+static void long_waits(void)
+{
+    ping_pong(1, 50 * NS_PER_MS);
+    compute(30 * NS_PER_MS);
+}
+
+static void only_short_calls(void)
+{
+    poll_often(1000000);
+}
+
+static void bursts(void)
+{
+    poll_often(200000);
+    compute(10 * NS_PER_MS);
+}
+
+static void fine_grained(void)
+{
+    for (int i = 0; i < 20000; i++) {
+        poll_often(1);
+        compute(100 + random_below(400));
+    }
+}
+
+static void uneven_gaps(void)
+{
+    for (int i = 0; i < 500; i++) {
+        poll_often(1 + random_below(1000));
+        compute(random_below(30 * NS_PER_US));
+    }
+}
+
+static void rare_long_waits(void)
+{
+    ping_pong(100000 + random_below(100000), 20 * NS_PER_MS + random_below(200 * NS_PER_MS));
+    compute(random_below(100 * NS_PER_MS));
+}
+
+/* Delays shorter than the kernel's tick, both inside calls and between them. */
+static void rare_short_waits(void)
+{
+    for (int i = 0; i < 10; i++) {
+        ping_pong(1 + random_below(4000), 1 + random_below(2 * NS_PER_MS));
+        ping_pong(1 + random_below(4000), 0);
+        compute(random_below(NS_PER_MS));
+    }
+}
+
+static const struct {
+    const char *name;
+    void (*round)(void);
+} cases[] = {
+    {"long-waits", long_waits},
+    {"only-short-calls", only_short_calls},
+    {"bursts", bursts},
+    {"fine-grained", fine_grained},
+    {"uneven-gaps", uneven_gaps},
+    {"rare-long-waits", rare_long_waits},
+    {"rare-short-waits", rare_short_waits},
+};
+
+static void measure_reading(void)
+{
+    enum { READINGS = 1000 };
+
+    reading_ns = UINT64_MAX;
+    for (int round = 0; round < 10; round++) {
+        const uint64_t start = monotonic_ns();
+        for (int i = 1; i < READINGS; i++)
+            monotonic_ns();
+        const uint64_t ns = (monotonic_ns() - start) / READINGS;
+        reading_ns = ns < reading_ns ? ns : reading_ns;
+    }
+}
+
+int main(int argc, char **argv)
+{
+    void (*round)(void) = NULL;
+
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        if (argc < 2)
+            puts(cases[i].name);
+        else if (strcmp(argv[1], cases[i].name) == 0)
+            round = cases[i].round;
+    }
+    if (!round)
+        return argc < 2 ? EXIT_SUCCESS : EXIT_FAILURE;
+    const uint64_t length = (argc > 2 ? strtoull(argv[2], NULL, 10) : 5) * NS_PER_S;
+    measure_reading();
+
+    MPI_Init(&argc, &argv);
+    const uint64_t start = monotonic_ns();
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    for (int more = 1; more;) {
+        round();
+        more = monotonic_ns() - start < length;
+        MPI_Bcast(&more, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    }
+    const uint64_t window = monotonic_ns() - start;
+    MPI_Finalize();
+    printf("truth %d %.6f\n", rank, (double)(window - outside) / 1e9);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,21 @@
+node_test_libs = $(node_libs) $(CMOCKA_LIBS)
+
+check_PROGRAMS += tests/unit/config
+tests_unit_config_SOURCES = tests/unit/config.c tests/unit/unit.h
+tests_unit_config_LDADD = $(node_test_libs)
+
+check_PROGRAMS += tests/unit/gather
+tests_unit_gather_SOURCES = tests/unit/gather.c pmpi/courier.c tests/unit/ledgers.h tests/unit/unit.h
+tests_unit_gather_LDADD = $(node_test_libs)
+
+check_PROGRAMS += tests/unit/reading
+tests_unit_reading_SOURCES = tests/unit/reading.c tests/unit/ledgers.h tests/unit/unit.h
+tests_unit_reading_LDADD = $(node_test_libs)
+
+check_PROGRAMS += tests/unit/table
+tests_unit_table_SOURCES = tests/unit/table.c pmpi/backend/table.c tests/unit/unit.h
+tests_unit_table_LDADD = $(CMOCKA_LIBS)
+
+check_PROGRAMS += tests/unit/timing
+tests_unit_timing_SOURCES = tests/unit/timing.c pmpi/backend/timing.c tests/unit/unit.h
+tests_unit_timing_LDADD = $(CMOCKA_LIBS)

@@ -1,0 +1,195 @@
+/* The estimate of MPI time against the truth, on a made-up clock. */
+#include "tests/unit/unit.h"
+
+#include "common/clock.h"
+#include "pmpi/backend/timing.h"
+
+#define RUN_NS (5 * NS_PER_S)
+#define TICK_NS (10 * NS_PER_MS) /* the slowest that a kernel has */
+
+enum { FUNCTIONS = 3, SEEDS = 3 };
+
+struct run {
+    struct timing timing;
+    struct ledger_thread sheet;
+    struct ledger_cell cell;
+    struct sampler samplers[FUNCTIONS];
+    uint64_t seed;
+    uint64_t now;
+    uint64_t tick;
+    bool shut;
+    uint64_t truth;
+    uint64_t calls;
+    uint64_t timed;
+};
+
+/* The gap before a call, then the call, taking the same turns as a wrapper. */
+static void call(struct run *run, int function, uint64_t gap, uint64_t length)
+{
+    struct sampler *const sampler = &run->samplers[function];
+    bool timed = false;
+
+    run->now += gap;
+    if (run->shut || sampler->countdown == 0 || run->now / TICK_NS != run->tick)
+        timed = timing_enter(&run->timing, sampler, run->now, run->now / TICK_NS != run->tick);
+    else
+        sampler->countdown--;
+    run->tick = run->now / TICK_NS;
+
+    run->now += length;
+    if (timed)
+        timing_end(&run->timing, run->now, &run->cell);
+    else if (run->now / TICK_NS != run->tick)
+        timing_end_ticked(&run->timing, run->now, &run->cell);
+    run->tick = run->now / TICK_NS;
+    run->shut = timed || timing_is_exact(&run->timing);
+    run->truth += length;
+    run->timed += timed;
+    run->calls++;
+}
+
+/* Returns the greatest share of calls that were timed. */
+static double check(void (*program)(struct run *))
+{
+    double share = 0;
+
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        struct run run = {.seed = seed, .shut = true};
+        const uint64_t start = run.now = 100 * NS_PER_S + random_below(&run.seed, NS_PER_S);
+        timing_start(&run.timing, &run.sheet, start, false, 0);
+        while (run.now - start < RUN_NS)
+            program(&run);
+        timing_enter(&run.timing, &run.samplers[0], run.now, false);
+
+        const uint64_t allowed = (run.now - start) / 100;
+        assert_in_range(run.sheet.mpi_ns, elapsed(allowed, run.truth), run.truth + allowed);
+        if ((double)run.timed / (double)run.calls > share)
+            share = (double)run.timed / (double)run.calls;
+    }
+    return share;
+}
+
+static uint64_t below(struct run *run, uint64_t bound)
+{
+    return random_below(&run->seed, bound);
+}
+
+/* A delay of up to ns, once in so many times. */
+static uint64_t rarely(struct run *run, uint64_t times, uint64_t ns)
+{
+    return below(run, times) == 0 ? below(run, ns) : 0;
+}
+
+static void slow_calls(struct run *run)
+{
+    call(run, 0, 30 + below(run, 30 * NS_PER_US), below(run, 10 * NS_PER_US));
+}
+
+static void slow_bursts(struct run *run)
+{
+    for (int i = 0; i < 50; i++)
+        call(run, 0, 0, 100);
+    call(run, 1, below(run, 3 * NS_PER_MS), below(run, NS_PER_MS));
+}
+
+static void fast_calls(struct run *run)
+{
+    call(run, 0, 30 + below(run, 200), 100 + below(run, 200));
+}
+
+static void halo_exchange(struct run *run)
+{
+    for (int i = 0; i < 52; i++)
+        call(run, i / 26, i == 0 ? 20 * NS_PER_US : 0, 60);
+    call(run, 2, 0, below(run, 10 * NS_PER_US));
+}
+
+static void rare_long_delays(struct run *run)
+{
+    call(run, 0, 150 + rarely(run, 500000, NS_PER_S / 2), 150 + rarely(run, 500000, NS_PER_S / 2));
+}
+
+static uint64_t delay_ns;
+static uint64_t delay_times;
+
+static void delays_in_calls(struct run *run)
+{
+    call(run, 0, 300, 300 + rarely(run, delay_times, delay_ns));
+}
+
+static void delays_between_calls(struct run *run)
+{
+    call(run, 0, 300 + rarely(run, delay_times, delay_ns), 300);
+}
+
+static void delays_on_both_sides(struct run *run)
+{
+    call(run, 0, 300 + rarely(run, delay_times, delay_ns),
+         300 + rarely(run, delay_times, delay_ns));
+}
+
+static void changing_phases(struct run *run)
+{
+    const uint64_t scale = UINT64_C(100) << below(run, 14);
+
+    for (uint64_t i = below(run, 100000); i > 0; i--)
+        call(run, 0, 0, 200);
+    for (const uint64_t end = run->now + 20 * NS_PER_MS; run->now < end;)
+        call(run, 0, scale, below(run, 2 * scale));
+}
+
+TEST(under_100000_calls_a_second_every_call_is_timed)
+{
+    assert_true(check(slow_calls) == 1);
+    assert_true(check(slow_bursts) == 1);
+}
+
+TEST(millions_of_calls_a_second_are_sampled)
+{
+    assert_true(check(fast_calls) < 0.05);
+    assert_true(check(halo_exchange) < 0.2);
+}
+
+TEST(rare_long_delays_are_placed_without_timing_every_call)
+{
+    assert_true(check(rare_long_delays) < 0.25);
+}
+
+TEST(delays_of_any_length_and_frequency_stay_within_one_percent)
+{
+    for (delay_ns = 10 * NS_PER_US; delay_ns < 100 * NS_PER_MS; delay_ns *= 6)
+        for (delay_times = delay_ns / 2000; delay_times <= delay_ns / 20; delay_times *= 10) {
+            check(delays_in_calls);
+            check(delays_between_calls);
+            check(delays_on_both_sides);
+        }
+}
+
+TEST(a_call_rate_that_keeps_changing_stays_within_one_percent)
+{
+    check(changing_phases);
+}
+
+TEST(a_clock_that_goes_back_gives_no_negative_time)
+{
+    struct run run = {0};
+
+    timing_start(&run.timing, &run.sheet, 5000, true, 0);
+    timing_enter(&run.timing, run.samplers, 6000, false);
+    timing_end(&run.timing, 4000, &run.cell);
+    assert_int_equal(run.sheet.mpi_ns, 0);
+    assert_int_equal(run.cell.measured_ns, 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(under_100000_calls_a_second_every_call_is_timed),
+        cmocka_unit_test(millions_of_calls_a_second_are_sampled),
+        cmocka_unit_test(rare_long_delays_are_placed_without_timing_every_call),
+        cmocka_unit_test(delays_of_any_length_and_frequency_stay_within_one_percent),
+        cmocka_unit_test(a_call_rate_that_keeps_changing_stays_within_one_percent),
+        cmocka_unit_test(a_clock_that_goes_back_gives_no_negative_time),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
