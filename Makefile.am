@@ -2,7 +2,7 @@ ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(builddir) \
 	-DPKGLIBDIR='"$(pkglibdir)"' -DLOCALSTATEDIR='"$(localstatedir)"' \
-	-DSLURM_CONF_FILE='"$(slurmconf)"' $(PROTOBUF_CFLAGS)
+	-DBINDIR='"$(bindir)"' -DSLURM_CONF_FILE='"$(slurmconf)"' $(PROTOBUF_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wconversion -Wshadow -Wformat=2 \
 	-Wstrict-prototypes -Wmissing-prototypes
 
@@ -33,7 +33,7 @@ print-unit-tests:
 	@echo $(TESTS)
 lint_backend = pmpi/$(firstword $(MPI_BACKENDS))
 print-lint-flags:
-	@echo $(DEFS) $(filter-out -I%,$(AM_CPPFLAGS)) $(filter -std=%,$(AM_CFLAGS)) -I$(abs_srcdir) \
+	@echo $(DEFS) $(filter-out -I%,$(AM_CPPFLAGS)) -DPKGLIBEXECDIR='""' $(filter -std=%,$(AM_CFLAGS)) -I$(abs_srcdir) \
 		$(patsubst -I%,-isystem %,-I$(abs_builddir) -I$(abs_builddir)/$(lint_backend) \
 			$(SLURM_CFLAGS) $(PMIX_CFLAGS) $(JSON_CFLAGS) $(GLIB_CFLAGS)) \
 		$(file <$(lint_backend)/flags)

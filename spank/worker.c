@@ -43,7 +43,7 @@ struct worker {
     Record__Node step;
     char command[NAME_MAX + 1];
     char node[HOST_NAME_MAX + 1];
-    struct tally *tally;
+    struct roster *roster;
     struct gather *gather;
     bool any_task;
     size_t reported_ledgers;
@@ -78,9 +78,9 @@ static void deliver(struct worker *worker, const ProtobufCBinaryData *packed)
         job_log("this step's record is lost: %s; %s", error.text, delivery.text);
 }
 
-static size_t ledger_count(const struct tally *tally)
+static size_t ledger_count(const struct roster *roster)
 {
-    return tally->rank_count + tally->refused;
+    return roster->rank_count + roster->refused;
 }
 
 static void report(struct worker *worker)
@@ -88,10 +88,10 @@ static void report(struct worker *worker)
     ProtobufCBinaryData packed;
     struct error error;
 
-    worker->reported_ledgers = ledger_count(worker->tally);
+    worker->reported_ledgers = ledger_count(worker->roster);
     worker->step.sequence++;
     worker->step.end_us = wall_us();
-    if (!compose_record(&worker->step, worker->tally, &packed, &error)) {
+    if (!compose_record(&worker->step, worker->roster, &packed, &error)) {
         job_log("this step's record is lost: %s", error.text);
         return;
     }
@@ -117,7 +117,7 @@ static void finish(struct worker *worker)
     gather_destroy(worker->gather);
     worker->gather = NULL;
     if (worker->any_task &&
-        (worker->step.sequence == 0 || ledger_count(worker->tally) > worker->reported_ledgers))
+        (worker->step.sequence == 0 || ledger_count(worker->roster) > worker->reported_ledgers))
         report(worker);
 }
 
@@ -190,7 +190,7 @@ static bool join_within(pthread_t thread, uint64_t ns)
 static void destroy(struct worker *worker)
 {
     gather_destroy(worker->gather);
-    tally_destroy(worker->tally);
+    roster_destroy(worker->roster);
     for (int i = 0; i < 2; i++)
         if (worker->orders[i] >= 0)
             close(worker->orders[i]);
@@ -199,11 +199,11 @@ static void destroy(struct worker *worker)
 
 static bool start(struct worker *worker, bool detail, const char *socket_path, struct error *error)
 {
-    worker->tally = tally_create(worker->step.task_count, detail);
-    if (!worker->tally || pipe2(worker->orders, O_CLOEXEC | O_NONBLOCK) != 0 ||
+    worker->roster = roster_create(worker->step.task_count, detail);
+    if (!worker->roster || pipe2(worker->orders, O_CLOEXEC | O_NONBLOCK) != 0 ||
         getrandom(&worker->step.id, sizeof worker->step.id, GRND_NONBLOCK) < 0)
         return fail(error, "%m");
-    worker->gather = gather_create(worker->tally, error);
+    worker->gather = gather_create(worker->roster, error);
     if (!worker->gather)
         return false;
     if (!gather_listen(worker->gather, socket_path, worker->step.uid, error))

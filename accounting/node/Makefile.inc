@@ -7,6 +7,17 @@ accounting_node_libnode_la_SOURCES = \
 	accounting/node/preload.c accounting/node/preload.h \
 	accounting/node/reading.c accounting/node/reading.h \
 	accounting/node/spool.c accounting/node/spool.h \
-	accounting/node/tally.c accounting/node/tally.h \
+	accounting/node/roster.c accounting/node/roster.h \
 	accounting/node/usage.c accounting/node/usage.h
 node_libs = accounting/node/libnode.la accounting/wire/libwire.la common/libcommon.la
+
+# The commands that do a node's work.
+bin_PROGRAMS += accounting/cli/mpiacct-run
+accounting_cli_mpiacct_run_SOURCES = accounting/cli/mpiacct-run.c \
+	accounting/cli/supervise.c accounting/cli/supervise.h
+accounting_cli_mpiacct_run_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
+accounting_cli_mpiacct_run_LDADD = accounting/node/libnode.la $(CLI_LDADD)
+
+sbin_PROGRAMS += accounting/cli/mpiacct-admin
+accounting_cli_mpiacct_admin_SOURCES = accounting/cli/mpiacct-admin.c
+accounting_cli_mpiacct_admin_LDADD = $(node_libs)

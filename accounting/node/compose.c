@@ -23,7 +23,7 @@ struct place {
 /* The record and all that it points to. */
 struct draft {
     Record__Node record;
-    struct tally *tally;
+    struct roster *roster;
     struct place *places;
     struct row *rows;
     Record__Run *runs;
@@ -51,12 +51,12 @@ static int compare_places(const void *a, const void *b)
  * every node sees those in the same order. */
 static void place_ranks(struct draft *draft)
 {
-    const size_t count = draft->tally->rank_count;
+    const size_t count = draft->roster->rank_count;
     struct place *const places = draft->places;
     uint64_t turn = 0;
 
     for (size_t i = 0; i < count; i++)
-        places[i] = (struct place){&draft->tally->ranks[i], draft->tally->ranks[i].run};
+        places[i] = (struct place){&draft->roster->ranks[i], draft->roster->ranks[i].run};
     qsort(places, count, sizeof *places, compare_places);
     for (size_t i = 0; i < count; i++) {
         const struct rank *const rank = places[i].rank;
@@ -75,7 +75,7 @@ static struct row *add_row(struct draft *draft, uint32_t number, uint32_t progra
 
     if (!*program) {
         record->programs[record->n_programs++] =
-            program_text ? draft->tally->texts[program_text] : record->command;
+            program_text ? draft->roster->texts[program_text] : record->command;
         *program = (uint32_t)record->n_programs;
     }
     record__rank__init(&row->message);
@@ -90,7 +90,7 @@ static struct row *add_row(struct draft *draft, uint32_t number, uint32_t progra
  * better than none where it is all that a task has run. */
 static void take_usage(const struct draft *draft, const struct rank *rank, struct metrics *metrics)
 {
-    const struct task *const task = &draft->tally->tasks[rank->task];
+    const struct task *const task = &draft->roster->tasks[rank->task];
     const bool alone = task->ranks == 1 && draft->record.step_id < STEP_INTERACTIVE;
 
     for (size_t i = 0; i < USAGE_COUNT; i++) {
@@ -103,7 +103,7 @@ static void take_usage(const struct draft *draft, const struct rank *rank, struc
 
 static char *text_or_null(const struct draft *draft, uint32_t text)
 {
-    return text ? draft->tally->texts[text] : NULL;
+    return text ? draft->roster->texts[text] : NULL;
 }
 
 static void add_rank(struct draft *draft, const struct rank *rank)
@@ -136,7 +136,7 @@ static void add_run(struct draft *draft, const struct place *places, size_t coun
     record__run__init(run);
     run->id = places->run;
     run->size = places->rank->size;
-    run->library = draft->tally->texts[places->rank->library];
+    run->library = draft->roster->texts[places->rank->library];
     /* A run that lies wholly here must not be mistaken for its twin on another node. */
     if (count == run->size)
         run->id = hash_bytes(run->id, &record->id, sizeof record->id);
@@ -147,7 +147,7 @@ static void add_run(struct draft *draft, const struct place *places, size_t coun
 
 static void add_runs(struct draft *draft)
 {
-    const size_t count = draft->tally->rank_count;
+    const size_t count = draft->roster->rank_count;
 
     place_ranks(draft);
     for (size_t first = 0, next = 0; first < count; first = next) {
@@ -162,8 +162,8 @@ static void add_tasks(struct draft *draft)
 {
     struct metrics usage = {0};
 
-    for (uint32_t i = 0; i < draft->tally->task_count; i++) {
-        struct task *const task = &draft->tally->tasks[i];
+    for (uint32_t i = 0; i < draft->roster->task_count; i++) {
+        struct task *const task = &draft->roster->tasks[i];
         metrics_fold(&usage, &task->usage);
         if (task->pid == 0 || (task->ranks > 0 && !*task->note))
             continue;
@@ -182,19 +182,19 @@ static void add_tasks(struct draft *draft)
 
 static bool allocate(struct draft *draft)
 {
-    const struct tally *const tally = draft->tally;
+    const struct roster *const roster = draft->roster;
     Record__Node *const record = &draft->record;
-    const size_t rows = tally->rank_count + tally->task_count;
+    const size_t rows = roster->rank_count + roster->task_count;
 
     draft->places = calloc(rows, sizeof *draft->places);
     draft->rows = calloc(rows, sizeof *draft->rows);
     draft->runs = calloc(rows, sizeof *draft->runs);
-    draft->program_of_text = calloc(tally->text_count, sizeof *draft->program_of_text);
-    draft->detail = calloc(tally->detail_rows + 1, sizeof(Record__Call *));
-    record->programs = calloc(tally->text_count, sizeof *record->programs);
+    draft->program_of_text = calloc(roster->text_count, sizeof *draft->program_of_text);
+    draft->detail = calloc(roster->detail_rows + 1, sizeof(Record__Call *));
+    record->programs = calloc(roster->text_count, sizeof *record->programs);
     record->ranks = calloc(rows, sizeof(Record__Rank *));
     record->runs = calloc(rows, sizeof(Record__Run *));
-    record->calls = calloc(tally->calls.count + 1, sizeof(Record__Call *));
+    record->calls = calloc(roster->calls.count + 1, sizeof(Record__Call *));
     return draft->places && draft->rows && draft->runs && draft->program_of_text && draft->detail &&
            record->programs && record->ranks && record->runs && record->calls;
 }
@@ -221,11 +221,11 @@ static bool pack(struct draft *draft, ProtobufCBinaryData *packed, struct error 
     add_tasks(draft);
     record_set_metrics(&totals, &draft->totals);
     record->format = RECORD_FORMAT;
-    record->task_count = draft->tally->task_count;
+    record->task_count = draft->roster->task_count;
     record->totals = &totals;
-    record->n_calls = draft->tally->calls.count;
-    calls_list(&draft->tally->calls, record->calls);
-    record->refused = draft->tally->refused;
+    record->n_calls = draft->roster->calls.count;
+    calls_list(&draft->roster->calls, record->calls);
+    record->refused = draft->roster->refused;
     record->has_refused = record->refused > 0;
 
     packed->len = record__node__get_packed_size(record);
@@ -236,10 +236,10 @@ static bool pack(struct draft *draft, ProtobufCBinaryData *packed, struct error 
     return packed->data || fail(error, "no room for a record of %zu bytes", packed->len);
 }
 
-bool compose_record(const Record__Node *step, struct tally *tally, ProtobufCBinaryData *packed,
+bool compose_record(const Record__Node *step, struct roster *roster, ProtobufCBinaryData *packed,
                     struct error *error)
 {
-    struct draft draft = {.record = *step, .tally = tally};
+    struct draft draft = {.record = *step, .roster = roster};
     const bool ok = allocate(&draft) ? pack(&draft, packed, error) : fail(error, "out of memory");
 
     release(&draft);

@@ -1,11 +1,11 @@
 #ifndef MPIACCT_NODE_COMPOSE_H
 #define MPIACCT_NODE_COMPOSE_H
 
-#include "accounting/node/tally.h"
+#include "accounting/node/roster.h"
 
-/* Packs the node's record. step has the fields up to command, and tally gives the rest. The caller
+/* Packs the node's record. step has the fields up to command, and roster gives the rest. The caller
  * frees packed->data. */
-bool compose_record(const Record__Node *step, struct tally *tally, ProtobufCBinaryData *packed,
+bool compose_record(const Record__Node *step, struct roster *roster, ProtobufCBinaryData *packed,
                     struct error *error);
 
 #endif

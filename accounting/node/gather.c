@@ -28,7 +28,7 @@ struct process {
 };
 
 struct gather {
-    struct tally *tally;
+    struct roster *roster;
     int events;
     int inbox;
     char *path;
@@ -38,18 +38,18 @@ struct gather {
     bool *reaped; /* for each task: its usage is the kernel's whole account */
 };
 
-struct gather *gather_create(struct tally *tally, struct error *error)
+struct gather *gather_create(struct roster *roster, struct error *error)
 {
     struct gather *const gather = calloc(1, sizeof *gather);
 
     if (gather) {
         /* Two descriptors each, and half of all are left to slurmstepd. */
         const long limit = sysconf(_SC_OPEN_MAX) / 4;
-        *gather = (struct gather){.tally = tally,
+        *gather = (struct gather){.roster = roster,
                                   .events = epoll_create1(EPOLL_CLOEXEC),
                                   .inbox = -1,
                                   .process_limit = limit < 4096 ? (size_t)limit : 4096,
-                                  .reaped = calloc(tally->task_count, sizeof(bool))};
+                                  .reaped = calloc(roster->task_count, sizeof(bool))};
         if (gather->events >= 0 && gather->reaped)
             return gather;
     }
@@ -124,7 +124,7 @@ static bool load(struct gather *gather, const struct process *process, struct re
 
     if (!reading_load(reading, process->ledger, process->end ? process->end : monotonic_ns(),
                       &error)) {
-        tally_refuse(gather->tally, process->task, error.text);
+        roster_refuse(gather->roster, process->task, error.text);
         return false;
     }
     /* A rank that is killed takes no reading of its own. */
@@ -133,12 +133,12 @@ static bool load(struct gather *gather, const struct process *process, struct re
     return true;
 }
 
-static void tally_ledger(struct gather *gather, struct process *process)
+static void enrol_ledger(struct gather *gather, struct process *process)
 {
     struct reading reading;
 
     if (load(gather, process, &reading)) {
-        tally_add(gather->tally, &reading, process->task, process->pid, RECORD__SOURCE__LEDGER);
+        roster_add(gather->roster, &reading, process->task, process->pid, RECORD__SOURCE__LEDGER);
         reading_clear(&reading);
     }
     drop(gather, process);
@@ -163,13 +163,13 @@ static void rank_ended(struct gather *gather, struct process *process)
     unwatch(gather, process);
     if (pread(process->ledger, &header, sizeof header, 0) != sizeof header || !header.published ||
         !header.token) {
-        tally_ledger(gather, process);
+        enrol_ledger(gather, process);
         return;
     }
     /* PMIx keeps only a task's last copy. */
     struct process *const earlier = find_awaited(gather, process->task);
     if (earlier)
-        tally_ledger(gather, earlier);
+        enrol_ledger(gather, earlier);
     process->awaited_token = header.token;
 }
 
@@ -179,7 +179,7 @@ static void task_exited(struct gather *gather, struct process *process)
 
     if (usage.known) {
         process->task->usage = usage;
-        gather->reaped[process->task - gather->tally->tasks] = true;
+        gather->reaped[process->task - gather->roster->tasks] = true;
     }
     drop(gather, process);
 }
@@ -214,18 +214,18 @@ static bool add_process(struct gather *gather, struct task *task, pid_t pid, int
 
 static void read_letter(struct gather *gather, const struct letter *letter)
 {
-    struct task *const task = tally_task(gather->tally, letter->notice.task);
+    struct task *const task = roster_task(gather->roster, letter->notice.task);
 
-    if (letter->pid && letter->notice.max_rss && !gather->reaped[task - gather->tally->tasks])
+    if (letter->pid && letter->notice.max_rss && !gather->reaped[task - gather->roster->tasks])
         metrics_add(&task->usage, METRIC_MAX_RSS, letter->notice.max_rss);
     if (letter->pid)
-        tally_note(task, letter->notice.note);
+        roster_note(task, letter->notice.note);
     if (letter->fd < 0)
         return;
     if (!letter->pid || !reading_is_safe(letter->fd))
-        tally_refuse(gather->tally, task, "its ledger is not one of this version of mpiacct");
+        roster_refuse(gather->roster, task, "its ledger is not one of this version of mpiacct");
     else if (!add_process(gather, task, letter->pid, letter->fd))
-        tally_refuse(gather->tally, task, "too many ranks at once on one node");
+        roster_refuse(gather->roster, task, "too many ranks at once on one node");
     else
         return;
     close(letter->fd);
@@ -246,7 +246,7 @@ void gather_serve(struct gather *gather)
 
 void gather_task_started(struct gather *gather, uint32_t index, uint32_t number, pid_t pid)
 {
-    struct task *const task = tally_task(gather->tally, index);
+    struct task *const task = roster_task(gather->roster, index);
 
     task->pid = pid;
     task->number = number;
@@ -279,7 +279,7 @@ static bool holds_ledger_of(const struct gather *gather, const struct task *task
     return process != NULL;
 }
 
-static void tally_copy(struct gather *gather, struct task *task, struct reading *copy)
+static void enrol_copy(struct gather *gather, struct task *task, struct reading *copy)
 {
     struct process *const process = find_awaited(gather, task);
     struct reading ledger;
@@ -287,37 +287,37 @@ static void tally_copy(struct gather *gather, struct task *task, struct reading 
     if (process && process->awaited_token == copy->header.token) {
         if (load(gather, process, &ledger)) {
             const bool same = complete_copy(copy, &ledger);
-            tally_add(gather->tally, same ? copy : &ledger, task, process->pid,
-                      same ? RECORD__SOURCE__PMIX : RECORD__SOURCE__LEDGER);
+            roster_add(gather->roster, same ? copy : &ledger, task, process->pid,
+                       same ? RECORD__SOURCE__PMIX : RECORD__SOURCE__LEDGER);
             reading_clear(&ledger);
         }
         drop(gather, process);
-    } else if (!holds_ledger_of(gather, task) && !tally_has(gather->tally, copy->header.token)) {
+    } else if (!holds_ledger_of(gather, task) && !roster_has(gather->roster, copy->header.token)) {
         copy->header.state = LEDGER_FINISHED;
         *task->note = '\0'; /* it may have said why it has no ledger */
-        tally_add(gather->tally, copy, task, 0, RECORD__SOURCE__PMIX);
+        roster_add(gather->roster, copy, task, 0, RECORD__SOURCE__PMIX);
     }
 }
 
 void gather_task_ended(struct gather *gather, uint32_t index, const struct metrics *usage,
                        const void *published, size_t size)
 {
-    struct task *const task = tally_task(gather->tally, index);
+    struct task *const task = roster_task(gather->roster, index);
     struct reading copy;
     struct error error;
 
     gather_serve(gather);
-    if (!gather->reaped[task - gather->tally->tasks])
+    if (!gather->reaped[task - gather->roster->tasks])
         metrics_fold(&task->usage, usage);
     if (published && reading_parse(&copy, published, size, monotonic_ns(), &error)) {
-        tally_copy(gather, task, &copy);
+        enrol_copy(gather, task, &copy);
         reading_clear(&copy);
     } else if (published) {
-        tally_refuse(gather->tally, task, error.text);
+        roster_refuse(gather->roster, task, error.text);
     }
     struct process *const unclaimed = find_awaited(gather, task);
     if (unclaimed)
-        tally_ledger(gather, unclaimed);
+        enrol_ledger(gather, unclaimed);
 }
 
 void gather_sweep(struct gather *gather)
@@ -329,6 +329,6 @@ void gather_sweep(struct gather *gather)
             continue;
         if (!process->end)
             process->usage = usage_of_process(process->pid);
-        tally_ledger(gather, process);
+        enrol_ledger(gather, process);
     }
 }

@@ -1,14 +1,14 @@
-/* Watches a step's processes on this node, and fills in a tally as they end. One thread at a time
+/* Watches a step's processes on this node, and fills in a roster as they end. One thread at a time
  * may use it. Nothing here waits, whatever the job does. */
 #ifndef MPIACCT_NODE_GATHER_H
 #define MPIACCT_NODE_GATHER_H
 
-#include "accounting/node/tally.h"
+#include "accounting/node/roster.h"
 
 struct gather;
 
-/* tally must outlive the result, which is NULL on failure. */
-struct gather *gather_create(struct tally *tally, struct error *error);
+/* roster must outlive the result, which is NULL on failure. */
+struct gather *gather_create(struct roster *roster, struct error *error);
 void gather_destroy(struct gather *gather);
 
 /* Takes ledgers from uid on a socket at path. Without this only PMIx brings any. */
@@ -25,7 +25,7 @@ void gather_task_started(struct gather *gather, uint32_t task, uint32_t number, 
 void gather_task_ended(struct gather *gather, uint32_t task, const struct metrics *usage,
                        const void *published, size_t size);
 
-/* Tallies the ranks that are left, as they are now. */
+/* Adds the ranks that are left, as they are now. */
 void gather_sweep(struct gather *gather);
 
 #endif

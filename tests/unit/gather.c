@@ -12,7 +12,7 @@
 #include "tests/unit/ledgers.h"
 
 static struct ledger ledger;
-static struct tally *tally;
+static struct roster *roster;
 static struct gather *gather;
 static Record__Node *record;
 static struct error error;
@@ -23,8 +23,8 @@ static int set_up(void **state)
 
     (void)state;
     snprintf(path, sizeof path, "/tmp/mpiacct-test-%d", (int)getpid());
-    tally = tally_create(1, false);
-    gather = gather_create(tally, &error);
+    roster = roster_create(1, false);
+    gather = gather_create(roster, &error);
     return unsetenv(STEP_SOCKET_VARIABLE) || setenv(RUN_SOCKET_VARIABLE, path, 1) ||
            !gather_listen(gather, path, getuid(), &error);
 }
@@ -35,7 +35,7 @@ static int tear_down(void **state)
     record_destroy(record);
     record = NULL;
     gather_destroy(gather);
-    tally_destroy(tally);
+    roster_destroy(roster);
     return 0;
 }
 
@@ -69,11 +69,11 @@ static void end_task(bool published)
     ProtobufCBinaryData packed;
 
     step.node = step.command = "x";
-    tally->tasks->pid = 1;
+    roster->tasks->pid = 1;
     gather_task_ended(gather, 0, &(struct metrics){0}, published ? &ledger : NULL,
                       ledger_size(&ledger.header));
     gather_sweep(gather);
-    assert_true(compose_record(&step, tally, &packed, &error));
+    assert_true(compose_record(&step, roster, &packed, &error));
     assert_true(record_unpack(packed.data, packed.len, &record, &error));
     free(packed.data);
 }

@@ -1,12 +1,12 @@
 /* All that a node has learnt about a step: its tasks, and the ranks that have ended. */
-#ifndef MPIACCT_NODE_TALLY_H
-#define MPIACCT_NODE_TALLY_H
+#ifndef MPIACCT_NODE_ROSTER_H
+#define MPIACCT_NODE_ROSTER_H
 
 #include <sys/types.h>
 
 #include "accounting/node/reading.h"
 
-enum { TALLY_MAX_RANKS = 1 << 17, TALLY_MAX_TEXTS = 4096 };
+enum { ROSTER_MAX_RANKS = 1 << 17, ROSTER_MAX_TEXTS = 4096 };
 
 struct task {
     pid_t pid;       /* 0 until it has started */
@@ -16,7 +16,7 @@ struct task {
     char note[LEDGER_TEXT_SIZE];
 };
 
-/* Its texts are indices into tally.texts, where 0 is the empty text. */
+/* Its texts are indices into roster.texts, where 0 is the empty text. */
 struct rank {
     uint64_t token;
     uint64_t run;
@@ -36,7 +36,7 @@ struct rank {
     struct calls calls;
 };
 
-struct tally {
+struct roster {
     bool detail;
     struct task *tasks;
     uint32_t task_count;
@@ -45,27 +45,27 @@ struct tally {
     size_t rank_room;
     size_t detail_rows;
     struct calls calls;
-    char *texts[TALLY_MAX_TEXTS];
+    char *texts[ROSTER_MAX_TEXTS];
     uint32_t text_count;
     uint32_t refused;
 };
 
-struct tally *tally_create(uint32_t task_count, bool detail);
-void tally_destroy(struct tally *tally);
+struct roster *roster_create(uint32_t task_count, bool detail);
+void roster_destroy(struct roster *roster);
 
 /* The task that a job's process claims to run under. Any number gives a task. */
-struct task *tally_task(struct tally *tally, uint64_t claimed);
+struct task *roster_task(struct roster *roster, uint64_t claimed);
 
 /* Notes why a process under a task was not counted. The first note stays. */
-void tally_note(struct task *task, const char *note);
+void roster_note(struct task *task, const char *note);
 
 /* Counts a ledger as refused, and notes why. */
-void tally_refuse(struct tally *tally, struct task *task, const char *reason);
+void roster_refuse(struct roster *roster, struct task *task, const char *reason);
 
 /* Adds a rank, or refuses it if it is past a limit. pid is 0 if we have not seen the process. */
-void tally_add(struct tally *tally, const struct reading *reading, struct task *task, pid_t pid,
-               Record__Source source);
+void roster_add(struct roster *roster, const struct reading *reading, struct task *task, pid_t pid,
+                Record__Source source);
 
-bool tally_has(const struct tally *tally, uint64_t token);
+bool roster_has(const struct roster *roster, uint64_t token);
 
 #endif

@@ -1,0 +1,182 @@
+/* mpiacct-run: time(1) for MPI programs on one machine, with no Slurm and no daemon. */
+#include "config.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <signal.h>
+#include <sys/random.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "accounting/cli/show.h"
+#include "accounting/cli/supervise.h"
+#include "accounting/node/compose.h"
+#include "accounting/store/store.h"
+#include "common/clock.h"
+#include "common/words.h"
+
+/* As env(1) has them. */
+enum { EXIT_OUR_FAULT = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
+
+static const char help[] =
+    "Usage: mpiacct-run [OPTION...] [--] COMMAND...\n\n"
+    "Run COMMAND, record the CPU time, MPI time and bytes of its ranks on this machine,\n"
+    "and exit as it does.\n\n"
+    "      --db=FILE          the store (default: $MPIACCT_DB, or else mpiacct.db)\n"
+    "      --mpi-volume=WORDS as for srun: detail, quiet, off\n"
+    "  -h, --help             show this text\n"
+    "  -V, --version          show the version\n\n"
+    "Example:\n"
+    "  mpiacct-run -- mpirun -n 4 ./solver\n"
+    "  mpiacct --db mpiacct.db -j 1 --ranks\n";
+
+struct run {
+    const char *db;
+    const char *word_list;
+    struct words words;
+    char **command;
+    struct store *store;
+    struct roster *roster;
+    Record__Node step;
+    int status;
+};
+
+static bool parse(int argc, char **argv, struct run *run, struct error *error)
+{
+    static const struct option options[] = {{"db", required_argument, NULL, 'd'},
+                                            {"mpi-volume", optional_argument, NULL, 'w'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {"version", no_argument, NULL, 'V'},
+                                            {0}};
+
+    for (int code; (code = getopt_long(argc, argv, "+:hV", options, NULL)) != -1;) {
+        if (code == 'h' || code == 'V')
+            exit(fputs(code == 'h' ? help : PACKAGE_STRING "\n", stdout) < 0);
+        if (code == 'd')
+            run->db = optarg;
+        else if (code == 'w')
+            run->word_list = optarg;
+        else
+            return fail(error, "cannot use the option %.60s; see mpiacct-run --help",
+                        argv[optind - 1]);
+    }
+    if (!run->db || !*run->db)
+        run->db = "mpiacct.db";
+    run->command = argv + optind;
+    return words_parse(run->word_list, &run->words, error) &&
+           (*run->command || fail(error, "give a command to run; see mpiacct-run --help"));
+}
+
+/* A store that cannot be written shows before the command has run, not after. */
+static bool prepare(struct run *run, struct error *error)
+{
+    Record__Node *const step = &run->step;
+
+    record__node__init(step);
+    step->sequence = step->node_count = 1;
+    step->uid = getuid();
+    step->cpus = g_get_num_processors();
+    step->node = (char *)g_get_host_name();
+    step->command = basename(run->command[0]);
+    step->start_us = wall_us();
+    run->roster = roster_create(1, run->words.detail);
+    if (!run->roster || getrandom(&step->id, sizeof step->id, 0) < 0)
+        return fail(error, "%m");
+    run->store = store_create(run->db, STORE_LOCAL, error);
+    return run->store && store_next_job_id(run->store, &step->job_id, error);
+}
+
+static bool store_run(struct run *run, struct error *error)
+{
+    const bool signalled = WIFSIGNALED(run->status);
+    const struct local_job job = {
+        .name = run->step.command,
+        .user = g_get_user_name(),
+        .state = signalled     ? "CANCELLED"
+                 : run->status ? "FAILED"
+                               : "COMPLETED",
+        .exit_code = signalled ? 0 : WEXITSTATUS(run->status),
+        .exit_signal = signalled ? WTERMSIG(run->status) : 0,
+    };
+    ProtobufCBinaryData packed = {0};
+
+    run->step.end_us = wall_us();
+    const bool ok = compose_record(&run->step, run->roster, &packed, error) &&
+                    store_add_local(run->store, &job, packed.data, packed.len, error);
+    free(packed.data);
+    return ok;
+}
+
+static bool summarize(const struct run *run, struct error *error)
+{
+    g_autofree char *quoted = g_shell_quote(run->db);
+    const bool plain = !run->db[strspn(run->db, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "./_-")];
+
+    if (!show_job_line(run->db, run->step.job_id, stderr, error))
+        return false;
+    fprintf(stderr, "More: mpiacct --db %s -j %u --ranks\n", plain ? run->db : quoted,
+            run->step.job_id);
+    return true;
+}
+
+static int exit_as(int status)
+{
+    sigset_t only;
+
+    if (!WIFSIGNALED(status))
+        return WEXITSTATUS(status);
+    /* Our core must not replace the command's. */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    signal(WTERMSIG(status), SIG_DFL);
+    sigemptyset(&only);
+    sigaddset(&only, WTERMSIG(status));
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    raise(WTERMSIG(status));
+    return 128 + WTERMSIG(status);
+}
+
+static int complain(const struct error *error, int status)
+{
+    fprintf(stderr, "mpiacct-run: %s\n", error->text);
+    return status;
+}
+
+static int not_started(const struct error *error)
+{
+    return complain(error, errno == ENOENT ? EXIT_NOT_FOUND
+                           : errno         ? EXIT_CANNOT_RUN
+                                           : EXIT_OUR_FAULT);
+}
+
+static int record(struct run *run)
+{
+    struct error error;
+
+    if (!prepare(run, &error))
+        return complain(&error, EXIT_OUR_FAULT);
+    if (!supervise(run->command, run->word_list, run->roster, &run->status, &error))
+        return not_started(&error);
+    signal(SIGPIPE, SIG_IGN); /* a closed stderr must not change the status */
+    if (!store_run(run, &error) || (!run->words.quiet && !summarize(run, &error)))
+        complain(&error, 0);
+    return exit_as(run->status);
+}
+
+int main(int argc, char **argv)
+{
+    struct run run = {.db = getenv("MPIACCT_DB")};
+    struct error error;
+
+    if (!parse(argc, argv, &run, &error))
+        return complain(&error, EXIT_OUR_FAULT);
+    if (run.words.off) {
+        execvp(run.command[0], run.command);
+        error_set(&error, "cannot run %s: %m", run.command[0]);
+        return not_started(&error);
+    }
+    const int status = record(&run);
+    store_destroy(run.store);
+    roster_destroy(run.roster);
+    return status;
+}

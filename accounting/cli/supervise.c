@@ -1,0 +1,131 @@
+#include "accounting/cli/supervise.h"
+
+#include <errno.h>
+#include <glib.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "accounting/node/gather.h"
+#include "accounting/node/preload.h"
+#include "accounting/node/usage.h"
+#include "common/notice.h"
+
+struct supervisor {
+    struct gather *gather;
+    sigset_t signals;
+    sigset_t original_mask;
+    int signal_fd;
+    pid_t child;
+};
+
+/* The shim lies where it does in the installation that we are part of, even if that was staged. */
+static char *find_shim(void)
+{
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *directory = g_path_get_dirname(self ? self : "");
+    const size_t root =
+        g_str_has_suffix(directory, BINDIR) ? strlen(directory) - strlen(BINDIR) : 0;
+
+    return g_strdup_printf("%.*s%s", (int)root, directory, SHIM_PATH);
+}
+
+static bool set_environment(const char *socket_path, const char *words, struct error *error)
+{
+    g_autofree char *shim = find_shim();
+
+    if (access(shim, R_OK) != 0)
+        return fail(error, "cannot read %s: %m; is mpiacct installed?", shim);
+    g_autofree char *preload = preload_edit(getenv("LD_PRELOAD"), shim, true);
+    return (preload && setenv("LD_PRELOAD", preload, 1) == 0 &&
+            setenv(RUN_SOCKET_VARIABLE, socket_path, 1) == 0 &&
+            (!words || setenv(WORDS_VARIABLE, words, 1) == 0)) ||
+           fail(error, "out of memory");
+}
+
+static bool catch_signals(struct supervisor *supervisor, struct error *error)
+{
+    static const int caught[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+
+    sigemptyset(&supervisor->signals);
+    for (size_t i = 0; i < G_N_ELEMENTS(caught); i++)
+        sigaddset(&supervisor->signals, caught[i]);
+    signal(SIGCHLD, SIG_DFL); /* if it is ignored, there is no status to wait for */
+    sigprocmask(SIG_BLOCK, &supervisor->signals, &supervisor->original_mask);
+    supervisor->signal_fd = signalfd(-1, &supervisor->signals, SFD_CLOEXEC | SFD_NONBLOCK);
+    return supervisor->signal_fd >= 0 || fail(error, "cannot catch signals: %m");
+}
+
+/* Returns an errno value, or 0. */
+static int spawn(struct supervisor *supervisor, char **command)
+{
+    posix_spawnattr_t attributes;
+
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    posix_spawnattr_setsigmask(&attributes, &supervisor->original_mask);
+    const int problem =
+        posix_spawnp(&supervisor->child, command[0], NULL, &attributes, command, environ);
+    posix_spawnattr_destroy(&attributes);
+    return problem;
+}
+
+/* What the terminal sends has reached the command too, and mpirun takes a second SIGINT amiss. */
+static void pass_on_signals(const struct supervisor *supervisor)
+{
+    struct signalfd_siginfo info;
+
+    while (read(supervisor->signal_fd, &info, sizeof info) == sizeof info)
+        if (info.ssi_signo != SIGCHLD && info.ssi_code != SI_KERNEL)
+            kill(supervisor->child, (int)info.ssi_signo);
+}
+
+static int wait_for_command(const struct supervisor *supervisor)
+{
+    struct pollfd watched[] = {{.fd = gather_fd(supervisor->gather), .events = POLLIN},
+                               {.fd = supervisor->signal_fd, .events = POLLIN}};
+    struct rusage usage;
+    int status;
+
+    gather_task_started(supervisor->gather, 0, 0, supervisor->child);
+    while (wait4(supervisor->child, &status, WNOHANG, &usage) != supervisor->child) {
+        poll(watched, G_N_ELEMENTS(watched), -1);
+        gather_serve(supervisor->gather);
+        pass_on_signals(supervisor);
+    }
+    const struct metrics metrics = usage_between(&(struct rusage){0}, &usage);
+    gather_task_ended(supervisor->gather, 0, &metrics, NULL, 0);
+    gather_sweep(supervisor->gather);
+    return status;
+}
+
+bool supervise(char **command, const char *words, struct roster *roster, int *status,
+               struct error *error)
+{
+    enum { LONGEST_TMPDIR = 64 }; /* a socket's path is short */
+    const char *const temporary = g_get_tmp_dir();
+    g_autofree char *directory = g_build_filename(
+        strlen(temporary) <= LONGEST_TMPDIR ? temporary : "/tmp", "mpiacct-XXXXXX", NULL);
+    struct supervisor supervisor = {.signal_fd = -1};
+    int problem = 0;
+
+    bool ok = g_mkdtemp(directory) || fail(error, "cannot make %s: %m; check TMPDIR", directory);
+    g_autofree char *socket_path = g_build_filename(directory, "socket", NULL);
+    ok = ok && (supervisor.gather = gather_create(roster, error)) &&
+         gather_listen(supervisor.gather, socket_path, getuid(), error) &&
+         set_environment(socket_path, words, error) && catch_signals(&supervisor, error);
+    if (ok && (problem = spawn(&supervisor, command)) != 0)
+        ok = fail(error, "cannot run %s: %s", command[0], strerror(problem));
+    if (ok)
+        *status = wait_for_command(&supervisor);
+
+    gather_destroy(supervisor.gather);
+    rmdir(directory);
+    if (supervisor.signal_fd >= 0)
+        close(supervisor.signal_fd);
+    errno = problem;
+    return ok;
+}

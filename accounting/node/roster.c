@@ -1,0 +1,135 @@
+#include "accounting/node/roster.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_DETAIL_ROWS = 1 << 18 };
+
+/* Returns the empty text's index if there is no room. */
+static uint32_t intern(struct roster *roster, const char *text)
+{
+    uint32_t i = 0;
+
+    while (i < roster->text_count && strcmp(roster->texts[i], text) != 0)
+        i++;
+    if (i < roster->text_count)
+        return i;
+    if (i == ROSTER_MAX_TEXTS || !(roster->texts[i] = strdup(text)))
+        return 0;
+    return roster->text_count++;
+}
+
+struct roster *roster_create(uint32_t task_count, bool detail)
+{
+    struct roster *const roster = calloc(1, sizeof *roster);
+
+    if (!roster)
+        return NULL;
+    roster->detail = detail;
+    roster->task_count = task_count > 0 ? task_count : 1;
+    roster->tasks = calloc(roster->task_count, sizeof *roster->tasks);
+    intern(roster, "");
+    if (roster->tasks && roster->text_count == 1)
+        return roster;
+    roster_destroy(roster);
+    return NULL;
+}
+
+void roster_destroy(struct roster *roster)
+{
+    if (!roster)
+        return;
+    for (size_t i = 0; i < roster->rank_count; i++)
+        calls_clear(&roster->ranks[i].calls);
+    for (size_t i = 0; i < roster->text_count; i++)
+        free(roster->texts[i]);
+    calls_clear(&roster->calls);
+    free(roster->ranks);
+    free(roster->tasks);
+    free(roster);
+}
+
+struct task *roster_task(struct roster *roster, uint64_t claimed)
+{
+    return &roster->tasks[claimed < roster->task_count ? claimed : 0];
+}
+
+void roster_note(struct task *task, const char *note)
+{
+    if (!*task->note)
+        snprintf(task->note, sizeof task->note, "%.*s", (int)sizeof task->note - 1, note);
+}
+
+void roster_refuse(struct roster *roster, struct task *task, const char *reason)
+{
+    roster->refused += roster->refused < UINT32_MAX;
+    roster_note(task, reason);
+}
+
+static bool make_room(struct roster *roster)
+{
+    if (roster->rank_count < roster->rank_room)
+        return true;
+    const size_t room = roster->rank_room ? 2 * roster->rank_room : 16;
+    struct rank *const ranks =
+        room <= ROSTER_MAX_RANKS ? reallocarray(roster->ranks, room, sizeof *ranks) : NULL;
+    if (!ranks)
+        return false;
+    roster->ranks = ranks;
+    roster->rank_room = room;
+    return true;
+}
+
+static void keep_detail(struct roster *roster, struct rank *rank, const struct calls *calls)
+{
+    if (roster->detail_rows + calls->count <= MAX_DETAIL_ROWS && calls_add(&rank->calls, calls))
+        roster->detail_rows += calls->count;
+    else
+        rank->note = intern(roster, "no room for its own table of calls");
+}
+
+void roster_add(struct roster *roster, const struct reading *reading, struct task *task, pid_t pid,
+                Record__Source source)
+{
+    const struct ledger_header *const header = &reading->header;
+
+    if (header->state == LEDGER_STARTING || header->size == 0) {
+        roster_note(task, *header->note ? header->note : "it did not get through MPI_Init");
+        return;
+    }
+    if (!make_room(roster) || !calls_add(&roster->calls, &reading->calls)) {
+        roster_refuse(roster, task, "too many ranks or functions in one step");
+        return;
+    }
+    struct rank *const rank = &roster->ranks[roster->rank_count++];
+    *rank = (struct rank){
+        .token = header->token,
+        .run = header->run,
+        .start = header->init_start,
+        .rank = header->rank,
+        .size = header->size,
+        .task = (uint32_t)(task - roster->tasks),
+        .pid = pid ? pid : (pid_t)header->pid,
+        .program = intern(roster, header->program),
+        .library = intern(roster, header->library),
+        .note = intern(roster, header->note),
+        .last_call = intern(roster, header->state == LEDGER_FINALIZING ? "MPI_Finalize"
+                                                                       : reading->last_call),
+        .source = source,
+        .sampled = reading->sampled,
+        .unfinished = header->state == LEDGER_RUNNING,
+        .metrics = reading->metrics,
+    };
+    task->ranks++;
+    if (roster->detail)
+        keep_detail(roster, rank, &reading->calls);
+}
+
+bool roster_has(const struct roster *roster, uint64_t token)
+{
+    for (size_t i = 0; i < roster->rank_count; i++)
+        if (roster->ranks[i].token == token)
+            return true;
+    return false;
+}
