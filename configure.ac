@@ -28,6 +28,10 @@ AC_ARG_VAR([PROTOC_C], [the protobuf-c compiler])
 AC_CHECK_PROGS([PROTOC_C], [protoc-c protoc])
 AS_IF([test -z "$PROTOC_C"], [AC_MSG_ERROR([protoc-c is missing: install protobuf-c-compiler])])
 
+AS_CASE([$host_cpu], [x86_64 | aarch64], [],
+  [AC_MSG_ERROR([mpiacct runs on x86_64 and aarch64, not on $host_cpu])])
+AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
+
 MPIACCT_SLURM
 MPIACCT_MPI
 

@@ -14,8 +14,8 @@
 static int rank;
 static uint64_t outside; /* nanoseconds that were surely not in MPI */
 
-/* It begins and ends on a reading of the clock, so one reading's time lies outside the two. */
-static uint64_t reading_ns;
+/* The part of compute that lies outside its first and last reading of the clock. */
+static uint64_t margin_ns;
 
 static void compute(uint64_t ns)
 {
@@ -24,7 +24,7 @@ static void compute(uint64_t ns)
 
     while ((now = monotonic_ns()) - start < ns)
         continue;
-    outside += now - start + reading_ns;
+    outside += now - start + margin_ns;
 }
 
 static uint64_t random_below(uint64_t bound)
@@ -33,6 +33,11 @@ static uint64_t random_below(uint64_t bound)
 
     state = state * UINT64_C(6364136223846793005) + 1;
     return (state >> 33) % bound;
+}
+
+static void compute_briefly(void)
+{
+    compute(100 + random_below(400));
 }
 
 static void poll_often(uint64_t times)
@@ -78,7 +83,7 @@ static void fine_grained(void)
 {
     for (int i = 0; i < 20000; i++) {
         poll_often(1);
-        compute(100 + random_below(400));
+        compute_briefly();
     }
 }
 
@@ -119,18 +124,21 @@ static const struct {
     {"rare-short-waits", rare_short_waits},
 };
 
-static void measure_reading(void)
+/* The least that is left over in a few rounds of nothing but computing. */
+static void measure_margin(void)
 {
-    enum { READINGS = 1000 };
+    enum { ROUNDS = 50, TIMES = 1000 };
+    uint64_t least = UINT64_MAX;
 
-    reading_ns = UINT64_MAX;
-    for (int round = 0; round < 10; round++) {
+    for (int round = 0; round < ROUNDS; round++) {
         const uint64_t start = monotonic_ns();
-        for (int i = 1; i < READINGS; i++)
-            monotonic_ns();
-        const uint64_t ns = (monotonic_ns() - start) / READINGS;
-        reading_ns = ns < reading_ns ? ns : reading_ns;
+        for (int i = 0; i < TIMES; i++)
+            compute_briefly();
+        const uint64_t ns = (monotonic_ns() - start - outside + TIMES / 2) / TIMES;
+        least = ns < least ? ns : least;
+        outside = 0;
     }
+    margin_ns = least;
 }
 
 int main(int argc, char **argv)
@@ -146,7 +154,7 @@ int main(int argc, char **argv)
     if (!round)
         return argc < 2 ? EXIT_SUCCESS : EXIT_FAILURE;
     const uint64_t length = (argc > 2 ? strtoull(argv[2], NULL, 10) : 5) * NS_PER_S;
-    measure_reading();
+    measure_margin();
 
     MPI_Init(&argc, &argv);
     const uint64_t start = monotonic_ns();

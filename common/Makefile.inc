@@ -1,10 +1,11 @@
 noinst_LTLIBRARIES += common/libcommon.la
 common_libcommon_la_SOURCES = \
-	common/clock.h common/hash.h common/ledger.h common/notice.h \
+	common/clock.h common/hash.h common/ledger.h \
 	common/config.c common/config.h \
 	common/error.c common/error.h \
 	common/keyfile.c common/keyfile.h \
 	common/metrics.c common/metrics.h \
+	common/notice.c common/notice.h \
 	common/record.c common/record.h \
 	common/text.c common/text.h \
 	common/words.c common/words.h

@@ -1,23 +1,27 @@
-# The shim and the back ends are linked by hand: libtool would add libc's symbol versions to the
-# first, and cannot make a list of libraries that only configure knows.
+# The shim and the back ends are linked by hand: libtool would add libc's symbol versions, and
+# cannot make a list of libraries that only configure knows.
 
 GENERATE = $(AWK) -f $(srcdir)/pmpi/generate.awk
 generator = $(srcdir)/pmpi/generate.awk $(srcdir)/pmpi/functions.txt
 in_rank = pmpi/backend.h pmpi/courier.c pmpi/courier.h pmpi/objects.c pmpi/objects.h \
-	common/clock.h common/hash.h common/ledger.h common/notice.h
-IN_RANK_LINK = $(COMPILE) -shared -fPIC -fvisibility=hidden $(LDFLAGS) -o $@ $(filter %.c %.S,$^)
+	common/clock.h common/hash.h common/ledger.h common/notice.c common/notice.h
+
+# With -nostdlib they name no library and no symbol version, and so load beside any glibc, such as
+# a container's.
+IN_RANK_LINK = $(COMPILE) -shared -fPIC -fvisibility=hidden -ffunction-sections -U_FORTIFY_SOURCE \
+	$(LDFLAGS) -nostdlib -Wl,-z,undefs,--gc-sections -o $@ $(filter %.c %.S,$^) -lgcc
 
 shim_sources = $(in_rank) \
-	pmpi/shim/choose.c pmpi/shim/choose.h pmpi/shim/exports.S pmpi/shim/peak.c \
-	pmpi/shim/resolve.c pmpi/shim/scope.c pmpi/shim/scope.h pmpi/shim/shim.map
+	pmpi/shim/asan.c pmpi/shim/choose.c pmpi/shim/choose.h pmpi/shim/exports.S \
+	pmpi/shim/peak.c pmpi/shim/resolve.c pmpi/shim/scope.c pmpi/shim/scope.h pmpi/shim/shim.map \
+	pmpi/shim/symbols.c pmpi/shim/symbols.h pmpi/shim/weak.c pmpi/shim/weak.h
 
 pmpi/exports.inc: $(generator)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(GENERATE) -v make=exports $(filter %.txt,$^) > $@
 
-# With -nostdlib it names no library and no symbol version, and so loads beside any glibc.
 pmpi/libmpiacct.so: $(shim_sources) pmpi/exports.inc
-	$(AM_V_CCLD)$(IN_RANK_LINK) -nostdlib -fno-stack-protector -U_FORTIFY_SOURCE \
-		-fno-sanitize=all -Wl,-z,undefs,--version-script=$(srcdir)/pmpi/shim/shim.map -lgcc
+	$(AM_V_CCLD)$(IN_RANK_LINK) -fno-stack-protector -fno-sanitize=all \
+		-Wl,--version-script=$(srcdir)/pmpi/shim/shim.map
 
 backend_sources = $(in_rank) \
 	common/error.c common/error.h common/text.c common/text.h common/words.c common/words.h \
@@ -44,7 +48,7 @@ pmpi/%/wrappers.c: pmpi/%/mpi.i $(generator)
 
 pmpi/mpi-%.so: $(backend_sources) pmpi/%/functions.h pmpi/%/wrappers.c
 	$(AM_V_CCLD)$(IN_RANK_LINK) -Ipmpi/$* $(file <pmpi/$*/flags) \
-		$(patsubst -I%,-isystem %,$(PMIX_CFLAGS)) -Wl,-z,defs -ldl
+		$(patsubst -I%,-isystem %,$(PMIX_CFLAGS))
 
 .SECONDARY:
 .DELETE_ON_ERROR:
@@ -52,7 +56,32 @@ pmpi/mpi-%.so: $(backend_sources) pmpi/%/functions.h pmpi/%/wrappers.c
 rankdir = $(pkglibdir)
 rank_DATA = pmpi/libmpiacct.so $(MPI_BACKENDS:%=pmpi/mpi-%.so)
 
-EXTRA_DIST += $(shim_sources) $(backend_sources) pmpi/describe-mpi pmpi/functions.txt \
+# The directories that $PLATFORM in SHIM_PRELOAD can name.
+if X86_64
+emptydir = $(pkglibdir)/i686
+empty_DATA = pmpi/i686/libmpiacct.so
+platforms = x86_64 haswell xeon_phi
+
+pmpi/i686/libmpiacct.so: pmpi/shim/i386.c
+	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(CC) -m32 -shared -nostdlib -o $@ $<
+endif
+
+install-data-hook:
+	for name in $(platforms); do ln -sfn . "$(DESTDIR)$(pkglibdir)/$$name" || exit; done
+
+uninstall-hook:
+	rm -f $(platforms:%="$(DESTDIR)$(pkglibdir)/%")
+
+# make install-mpi MPICC=PATH: adds one more back end to an installation.
+.PHONY: install-mpi
+install-mpi:
+	@test -n "$(MPICC)" || { echo "usage: make install-mpi MPICC=PATH" >&2; exit 1; }
+	described=$$(CC="$(CC)" $(srcdir)/pmpi/describe-mpi "$(MPICC)") && name=$${described%% *} && \
+	$(MKDIR_P) pmpi/$$name "$(DESTDIR)$(pkglibdir)" && \
+	echo "$${described#"$$name"}" > pmpi/$$name/flags && $(MAKE) pmpi/mpi-$$name.so && \
+	$(INSTALL_DATA) pmpi/mpi-$$name.so "$(DESTDIR)$(pkglibdir)"
+
+EXTRA_DIST += pmpi/shim/i386.c $(shim_sources) $(backend_sources) pmpi/describe-mpi pmpi/functions.txt \
 	pmpi/generate.awk
-CLEANFILES += $(rank_DATA) pmpi/exports.inc pmpi/*/mpi.i pmpi/*/functions.h pmpi/*/wrappers.c
+CLEANFILES += pmpi/*.so $(empty_DATA) pmpi/exports.inc pmpi/*/mpi.i pmpi/*/functions.h pmpi/*/wrappers.c
 DISTCLEANFILES = pmpi/*/flags

@@ -12,11 +12,13 @@ uint32_t courier_number(const char *variable);
 /* The Slurm task that this process runs under, numbered within the node. */
 uint32_t courier_task(void);
 
+/* A number that tells the step from the job's others, and is the same on all its nodes. */
+uint32_t courier_step(void);
+
 /* Whether anyone is measuring this process. */
 bool courier_wanted(void);
 
-/* Sends notice, with fd unless that is negative, to whoever measures this process. It waits for
- * at most a second, keeps errno, and leaves no descriptor open. */
+/* Calls notice_send for each who measures this process, and keeps errno. */
 void courier_send(struct notice *notice, int fd);
 
 /* Says why this process is not counted. */

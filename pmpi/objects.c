@@ -4,20 +4,22 @@
 #include <stddef.h>
 
 struct search {
-    uintptr_t address; /* 0 to go by number */
-    unsigned number;
+    bool (*matches)(const struct object *object, void *context);
+    void *context;
     struct object *object;
 };
 
 static int visit(struct dl_phdr_info *info, size_t size, void *context)
 {
     struct search *const search = context;
-    struct object object = {UINTPTR_MAX, 0, info->dlpi_name};
+    struct object object = {.start = UINTPTR_MAX, .base = info->dlpi_addr, .path = info->dlpi_name};
 
     (void)size;
     for (unsigned i = 0; i < info->dlpi_phnum; i++) {
         const ElfW(Phdr) *const segment = &info->dlpi_phdr[i];
         const uintptr_t start = info->dlpi_addr + segment->p_vaddr;
+        if (segment->p_type == PT_DYNAMIC)
+            object.dynamic = (const void *)start; // NOLINT(performance-no-int-to-ptr)
         if (segment->p_type != PT_LOAD)
             continue;
         if (start < object.start)
@@ -26,19 +28,35 @@ static int visit(struct dl_phdr_info *info, size_t size, void *context)
             object.end = start + segment->p_memsz;
     }
     *search->object = object;
-    return search->address ? object_has(&object, search->address) : search->number-- == 0;
+    return search->matches(&object, search->context);
+}
+
+bool object_search(bool (*matches)(const struct object *object, void *context), void *context,
+                   struct object *object)
+{
+    struct search search = {matches, context, object};
+    return dl_iterate_phdr(visit, &search);
+}
+
+static bool has_address(const struct object *object, void *address)
+{
+    return object_has(object, *(const uintptr_t *)address);
 }
 
 bool object_at(uintptr_t address, struct object *object)
 {
-    struct search search = {.address = address, .object = object};
-    return address && dl_iterate_phdr(visit, &search);
+    return object_search(has_address, &address, object);
+}
+
+static bool counts_down(const struct object *object, void *number)
+{
+    (void)object;
+    return (*(unsigned *)number)-- == 0;
 }
 
 bool object_number(unsigned number, struct object *object)
 {
-    struct search search = {.number = number, .object = object};
-    return dl_iterate_phdr(visit, &search);
+    return object_search(counts_down, &number, object);
 }
 
 #define MEMO_SIZE (sizeof memo->entries / sizeof *memo->entries)

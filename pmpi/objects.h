@@ -8,13 +8,20 @@
 struct object {
     uintptr_t start;
     uintptr_t end;
-    const char *path; /* empty for the executable */
+    uintptr_t base;
+    const void *dynamic; /* its dynamic section, or NULL */
+    const char *path;    /* empty for the executable */
 };
 
 static inline bool object_has(const struct object *object, uintptr_t address)
 {
     return address >= object->start && address < object->end;
 }
+
+/* The first object, in the loader's order, for which matches is true. That runs under the loader's
+ * lock, so it must not call dlopen or dlsym. */
+bool object_search(bool (*matches)(const struct object *object, void *context), void *context,
+                   struct object *object);
 
 bool object_at(uintptr_t address, struct object *object);
 

@@ -1,16 +1,23 @@
 #include "spank/inject.h"
 
+#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "accounting/node/preload.h"
 #include "common/notice.h"
 #include "common/text.h"
 #include "spank/job.h"
+#include "spank/program.h"
 
-static void set_or_unset(spank_t spank, const char *name, const char *value)
+static const char *get(void *spank, const char *name)
+{
+    return job_getenv(spank, name);
+}
+
+static void set_or_unset(void *spank, const char *name, const char *value)
 {
     if (value && *value)
         spank_setenv(spank, name, value, 1);
@@ -18,13 +25,48 @@ static void set_or_unset(spank_t spank, const char *name, const char *value)
         spank_unsetenv(spank, name);
 }
 
-static void set_preload(spank_t spank, bool with_shim)
+static void set_preload(spank_t spank, const struct config *config, bool on)
 {
-    char *const preload = preload_edit(job_getenv(spank, "LD_PRELOAD"), SHIM_PATH, with_shim);
+    preload_set(&(struct environment){get, set_or_unset, spank},
+                &(struct preload){SHIM_PRELOAD, PKGLIBDIR, config->run_dir}, on);
+}
 
-    if (preload)
-        set_or_unset(spank, "LD_PRELOAD", preload);
-    free(preload);
+/* Returns whether there were any. */
+static bool remove_sockets(spank_t spank)
+{
+    char name[NAME_MAX];
+    bool any = false;
+
+    for (const char *entry; (entry = job_find_variable(spank, STEP_SOCKET_PREFIX)); any = true) {
+        const size_t length = strcspn(entry, "=");
+        snprintf(name, sizeof name, "%.*s", (int)length, entry);
+        if (!job_getenv(spank, name) || spank_unsetenv(spank, name) != ESPANK_SUCCESS)
+            break;
+    }
+    return any;
+}
+
+static void set_socket(spank_t spank, const char *path)
+{
+    char name[NAME_MAX];
+    uint32_t step = 0;
+
+    spank_get_item(spank, S_JOB_STEPID, &step);
+    snprintf(name, sizeof name, STEP_SOCKET_PREFIX "%" PRIu32,
+             step < STEP_INTERACTIVE ? step + 1 : 0);
+    remove_sockets(spank);
+    set_or_unset(spank, name, path);
+}
+
+static void explain(spank_t spank, const char *socket_path, const char *reason)
+{
+    struct notice notice = {0};
+    int task = 0;
+
+    spank_get_item(spank, S_TASK_ID, &task);
+    notice.task = (uint64_t)task;
+    snprintf(notice.note, sizeof notice.note, "%s", reason);
+    notice_send(socket_path, &notice, -1);
 }
 
 /* The step's command may be a script or mpirun, so the shim must know these too. */
@@ -42,20 +84,24 @@ void inject_shim(spank_t spank, const struct config *config, const struct choice
                  const char *socket_path)
 {
     /* The loader would complain on the job's stderr about a preload that it cannot read. */
-    set_preload(spank, access(SHIM_PATH, R_OK) == 0);
-    set_or_unset(spank, STEP_SOCKET_VARIABLE, socket_path);
+    const bool visible = access(SHIM_PATH, R_OK) == 0 && !job_getenv(spank, "SLURM_CONTAINER");
+    const char *const obstacle =
+        visible ? program_obstacle(job_program(spank), job_getenv(spank, "PATH"))
+                : "it cannot see " SHIM_PATH;
+
+    if (obstacle)
+        explain(spank, socket_path, obstacle);
+    set_preload(spank, config, visible);
+    set_socket(spank, socket_path);
     set_or_unset(spank, WORDS_VARIABLE, choice->text);
     set_exclusions(spank, choice->requested ? NULL : config->exclude_programs);
 }
 
-void inject_nothing(spank_t spank)
+void inject_nothing(spank_t spank, const struct config *config)
 {
-    if (!job_getenv(spank, STEP_SOCKET_VARIABLE))
+    if (!remove_sockets(spank))
         return;
-    spank_unsetenv(spank, STEP_SOCKET_VARIABLE);
-    if (job_getenv(spank, RUN_SOCKET_VARIABLE))
-        return;
-    set_preload(spank, false);
+    set_preload(spank, config, false);
     spank_unsetenv(spank, WORDS_VARIABLE);
     spank_unsetenv(spank, EXCLUDE_VARIABLE);
 }

@@ -8,6 +8,6 @@ void inject_shim(spank_t spank, const struct config *config, const struct choice
                  const char *socket_path);
 
 /* Takes out what a step that is not measured has inherited from one that is. */
-void inject_nothing(spank_t spank);
+void inject_nothing(spank_t spank, const struct config *config);
 
 #endif

@@ -1,6 +1,8 @@
 #include "spank/job.h"
 
+#include <limits.h>
 #include <slurm/slurm.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "common/clock.h"
@@ -9,16 +11,24 @@
 _Static_assert(STEP_BATCH == SLURM_BATCH_SCRIPT && STEP_INTERACTIVE == SLURM_INTERACTIVE_STEP,
                "records use Slurm's numbers for steps");
 
-const char *job_getenv(spank_t spank, const char *name)
+const char *job_find_variable(spank_t spank, const char *prefix)
 {
-    const size_t length = strlen(name);
     char **variables = NULL;
 
     spank_get_item(spank, S_JOB_ENV, &variables);
     for (; variables && *variables; variables++)
-        if (strncmp(*variables, name, length) == 0 && (*variables)[length] == '=')
-            return *variables + length + 1;
+        if (strncmp(*variables, prefix, strlen(prefix)) == 0)
+            return *variables;
     return NULL;
+}
+
+const char *job_getenv(spank_t spank, const char *name)
+{
+    char prefix[NAME_MAX + 2];
+
+    snprintf(prefix, sizeof prefix, "%s=", name);
+    const char *const entry = job_find_variable(spank, prefix);
+    return entry ? entry + strlen(prefix) : NULL;
 }
 
 uint32_t job_getenv_number(spank_t spank, const char *name, uint32_t fallback)
@@ -29,17 +39,21 @@ uint32_t job_getenv_number(spank_t spank, const char *name, uint32_t fallback)
     return text && text_to_number(text, UINT32_MAX, &number) ? (uint32_t)number : fallback;
 }
 
-const char *job_command(spank_t spank)
+const char *job_program(spank_t spank)
 {
-    uint32_t step_id = 0;
     char **argv = NULL;
     int argc = 0;
 
-    spank_get_item(spank, S_JOB_STEPID, &step_id);
     spank_get_item(spank, S_JOB_ARGV, &argc, &argv);
-    if (step_id == STEP_BATCH)
-        return "batch";
-    return argc > 0 && argv[0] ? basename(argv[0]) : "";
+    return argc > 0 && argv && argv[0] ? argv[0] : "";
+}
+
+const char *job_command(spank_t spank)
+{
+    uint32_t step_id = 0;
+
+    spank_get_item(spank, S_JOB_STEPID, &step_id);
+    return step_id == STEP_BATCH ? "batch" : basename(job_program(spank));
 }
 
 bool job_describe(spank_t spank, Record__Node *step)

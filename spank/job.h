@@ -15,7 +15,11 @@ const char *job_getenv(spank_t spank, const char *name);
 /* The same as a number, or fallback. */
 uint32_t job_getenv_number(spank_t spank, const char *name, uint32_t fallback);
 
-/* The base name of what the step runs. */
+/* The first NAME=VALUE of the job's environment that starts with prefix, or NULL. */
+const char *job_find_variable(spank_t spank, const char *prefix);
+
+/* What the step runs, as the user gave it, and its base name. */
+const char *job_program(spank_t spank);
 const char *job_command(spank_t spank);
 
 /* Fills in the numbers that say which step this is. Returns false for the extern step. */

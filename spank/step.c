@@ -83,8 +83,8 @@ void step_prepare_task(spank_t spank)
 {
     if (step.worker)
         inject_shim(spank, &step.config, &step.choice, step.socket_path);
-    else
-        inject_nothing(spank);
+    else if (step.begun)
+        inject_nothing(spank, &step.config);
 }
 
 static struct task_event describe_task(spank_t spank)

@@ -41,6 +41,7 @@ struct worker {
     uint64_t held; /* how long slurmstepd has waited for us */
 
     Record__Node step;
+    uint64_t start; /* the wall clock may be stepped while we run */
     char command[NAME_MAX + 1];
     char node[HOST_NAME_MAX + 1];
     struct roster *roster;
@@ -90,7 +91,7 @@ static void report(struct worker *worker)
 
     worker->reported_ledgers = ledger_count(worker->roster);
     worker->step.sequence++;
-    worker->step.end_us = wall_us();
+    worker->step.end_us = worker->step.start_us + (monotonic_ns() - worker->start) / NS_PER_US;
     if (!compose_record(&worker->step, worker->roster, &packed, &error)) {
         job_log("this step's record is lost: %s", error.text);
         return;
@@ -221,7 +222,7 @@ struct worker *worker_create(struct config *config, const Record__Node *step, co
         error_set(error, "out of memory");
         return NULL;
     }
-    *worker = (struct worker){.config = config, .orders = {-1, -1}, .step = *step};
+    *worker = (struct worker){.config = config, .orders = {-1, -1}, .step = *step, .start = monotonic_ns()};
     sem_init(&worker->reported, 0, 0);
     snprintf(worker->command, sizeof worker->command, "%s", command);
     gethostname(worker->node, sizeof worker->node - 1);

@@ -39,6 +39,7 @@ struct run {
     struct store *store;
     struct roster *roster;
     Record__Node step;
+    uint64_t start;
     int status;
 };
 
@@ -80,6 +81,7 @@ static bool prepare(struct run *run, struct error *error)
     step->node = (char *)g_get_host_name();
     step->command = basename(run->command[0]);
     step->start_us = wall_us();
+    run->start = monotonic_ns();
     run->roster = roster_create(1, run->words.detail);
     if (!run->roster || getrandom(&step->id, sizeof step->id, 0) < 0)
         return fail(error, "%m");
@@ -101,7 +103,7 @@ static bool store_run(struct run *run, struct error *error)
     };
     ProtobufCBinaryData packed = {0};
 
-    run->step.end_us = wall_us();
+    run->step.end_us = run->step.start_us + (monotonic_ns() - run->start) / NS_PER_US;
     const bool ok = compose_record(&run->step, run->roster, &packed, error) &&
                     store_add_local(run->store, &job, packed.data, packed.len, error);
     free(packed.data);

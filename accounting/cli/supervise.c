@@ -22,28 +22,49 @@ struct supervisor {
     pid_t child;
 };
 
-/* The shim lies where it does in the installation that we are part of, even if that was staged. */
-static char *find_shim(void)
+/* A path within the installation that we are part of, even if that was staged. */
+static char *installed(const char *path)
 {
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *directory = g_path_get_dirname(self ? self : "");
     const size_t root =
         g_str_has_suffix(directory, BINDIR) ? strlen(directory) - strlen(BINDIR) : 0;
 
-    return g_strdup_printf("%.*s%s", (int)root, directory, SHIM_PATH);
+    return g_strdup_printf("%.*s%s", (int)root, directory, path);
 }
 
-static bool set_environment(const char *socket_path, const char *words, struct error *error)
+static const char *get_variable(void *context, const char *name)
 {
-    g_autofree char *shim = find_shim();
+    (void)context;
+    return getenv(name);
+}
 
-    if (access(shim, R_OK) != 0)
-        return fail(error, "cannot read %s: %m; is mpiacct installed?", shim);
-    g_autofree char *preload = preload_edit(getenv("LD_PRELOAD"), shim, true);
-    return (preload && setenv("LD_PRELOAD", preload, 1) == 0 &&
-            setenv(RUN_SOCKET_VARIABLE, socket_path, 1) == 0 &&
-            (!words || setenv(WORDS_VARIABLE, words, 1) == 0)) ||
-           fail(error, "out of memory");
+static void set_variable(void *context, const char *name, const char *value)
+{
+    (void)context;
+    if (value)
+        setenv(name, value, 1);
+    else
+        unsetenv(name);
+}
+
+static bool set_environment(const char *socket_dir, const char *socket_path, const char *words,
+                            struct error *error)
+{
+    g_autofree char *file = installed(SHIM_PATH);
+    g_autofree char *shim = installed(SHIM_PRELOAD);
+    g_autofree char *library_dir = installed(PKGLIBDIR);
+
+    if (access(file, R_OK) != 0)
+        return fail(error, "cannot read %s: %m; is mpiacct installed?", file);
+    if (strpbrk(file, ": "))
+        return fail(error, "the loader cannot preload %s: its path has a space or colon", file);
+    preload_set(&(struct environment){get_variable, set_variable, NULL},
+                &(struct preload){shim, library_dir, socket_dir}, true);
+    setenv(RUN_SOCKET_VARIABLE, socket_path, 1);
+    if (words)
+        setenv(WORDS_VARIABLE, words, 1);
+    return true;
 }
 
 static bool catch_signals(struct supervisor *supervisor, struct error *error)
@@ -116,7 +137,7 @@ bool supervise(char **command, const char *words, struct roster *roster, int *st
     g_autofree char *socket_path = g_build_filename(directory, "socket", NULL);
     ok = ok && (supervisor.gather = gather_create(roster, error)) &&
          gather_listen(supervisor.gather, socket_path, getuid(), error) &&
-         set_environment(socket_path, words, error) && catch_signals(&supervisor, error);
+         set_environment(directory, socket_path, words, error) && catch_signals(&supervisor, error);
     if (ok && (problem = spawn(&supervisor, command)) != 0)
         ok = fail(error, "cannot run %s: %s", command[0], strerror(problem));
     if (ok)

@@ -1,25 +1,69 @@
 #include "accounting/node/preload.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-#define SEPARATORS ": "
+#include "common/notice.h"
 
-char *preload_edit(const char *preload, const char *shim, bool with_shim)
+/* The list less item, and then with item at its end if on. The rest stays as it was written. */
+static char *edit_list(const char *list, const char *separators, const char *item, bool on)
 {
-    const char *rest = preload ? preload : "";
-    char *const edited = calloc(1, strlen(rest) + strlen(shim) + sizeof ":");
+    char *const edited = calloc(1, strlen(list) + 1 + strlen(item) + 1);
     char *end = edited;
 
     if (!edited)
         return NULL;
-    while (*(rest += strspn(rest, SEPARATORS))) {
-        const size_t length = strcspn(rest, SEPARATORS);
-        if (length != strlen(shim) || strncmp(rest, shim, length) != 0)
-            end = mempcpy(stpcpy(end, end > edited ? ":" : ""), rest, length);
-        rest += length;
+    while (*list) {
+        const size_t gap = strspn(list, separators);
+        const size_t length = strcspn(list + gap, separators);
+        const size_t skipped = end == edited ? gap : 0;
+        if (length != strlen(item) || strncmp(list + gap, item, length) != 0)
+            end = mempcpy(end, list + skipped, gap + length - skipped);
+        list += gap + length;
     }
-    if (with_shim)
-        stpcpy(stpcpy(end, end > edited ? ":" : ""), shim);
+    if (on && end > edited)
+        *end++ = *separators;
+    if (on)
+        stpcpy(end, item);
     return edited;
+}
+
+static void edit(const struct environment *environment, const char *name, const char *separators,
+                 const char *item, bool on)
+{
+    const char *const before = environment->get(environment->context, name);
+    char *const after = edit_list(before ? before : "", separators, item, on);
+
+    if (after && (on || (before && strstr(before, item))))
+        environment->set(environment->context, name, *after ? after : NULL);
+    free(after);
+}
+
+/* Not APPTAINER_BIND: a script that sets that would undo ours, and ours would make Apptainer
+ * ignore a script's SINGULARITY_BIND. Apptainer is quiet about the older name only while both have
+ * the same value, and it fails on a directory that does not exist. */
+static void show_to_containers(const struct environment *environment, const char *directory,
+                               bool on)
+{
+    const char *const own = environment->get(environment->context, "APPTAINER_MOUNT");
+    const char *const older = environment->get(environment->context, "SINGULARITY_MOUNT");
+    const bool wanted = on && access(directory, X_OK) == 0 && !strpbrk(directory, ",\"\n");
+    char mount[3 * PATH_MAX];
+
+    snprintf(mount, sizeof mount, "type=bind,src=%s,dst=%s", directory, directory);
+    if (own || !older)
+        edit(environment, "APPTAINER_MOUNT", "\n", mount, wanted);
+    if (older || !own)
+        edit(environment, "SINGULARITY_MOUNT", "\n", mount, wanted);
+}
+
+void preload_set(const struct environment *environment, const struct preload *preload, bool on)
+{
+    edit(environment, "LD_PRELOAD", ": ", preload->shim, on);
+    edit(environment, "ASAN_OPTIONS", ":", ASAN_OPTION, on);
+    show_to_containers(environment, preload->library_dir, on);
+    show_to_containers(environment, preload->socket_dir, on);
 }

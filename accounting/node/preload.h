@@ -1,11 +1,22 @@
+/* The environment that gets the shim into a process and all its children. */
 #ifndef MPIACCT_NODE_PRELOAD_H
 #define MPIACCT_NODE_PRELOAD_H
 
 #include <stdbool.h>
 
-/* A value of LD_PRELOAD, which may be NULL, with the shim once at its end or not at all. The user's
- * own libraries stay in front, where some must be. The caller frees the result; NULL means that
- * memory ran out. */
-char *preload_edit(const char *preload, const char *shim, bool with_shim);
+struct environment {
+    const char *(*get)(void *context, const char *name);
+    void (*set)(void *context, const char *name, const char *value); /* NULL unsets */
+    void *context;
+};
+
+struct preload {
+    const char *shim;
+    const char *library_dir; /* these two are for containers to see */
+    const char *socket_dir;
+};
+
+/* Adds our items to LD_PRELOAD and the like, once and after the user's own, or takes them out. */
+void preload_set(const struct environment *environment, const struct preload *preload, bool on);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -12,6 +11,9 @@
 #include "pmix_hooks/publish.h"
 #include "pmpi/backend/memory.h"
 #include "pmpi/courier.h"
+
+/* What pthread_atfork calls. That itself is not in the shared libc. */
+int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void), void *dso);
 
 struct ledger *book;
 
@@ -60,7 +62,7 @@ bool book_open(void)
     if (book) {
         /* A core dump would fill in every page. */
         madvise(book, sizeof *book, MADV_DONTDUMP);
-        pthread_atfork(NULL, NULL, disown);
+        __register_atfork(NULL, NULL, disown, NULL);
         write_header();
     }
     if (shared != MAP_FAILED)

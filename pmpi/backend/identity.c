@@ -7,6 +7,7 @@
 
 #include "common/hash.h"
 #include "pmpi/backend/abi.h"
+#include "pmpi/courier.h"
 
 static uint64_t hash_variable(uint64_t hash, const char *name)
 {
@@ -24,7 +25,8 @@ static uint64_t name_run(const struct ledger_header *header)
      * Under it a run spans steps. */
     if (getenv("PMIX_NAMESPACE"))
         return hash_variable(hash_variable(hash, "PMIX_NAMESPACE"), "OMPI_MCA_orte_hnp_uri");
-    return hash_variable(hash_variable(hash, "SLURM_STEP_ID"), "PMI_SPAWNED");
+    const uint32_t step = courier_step();
+    return hash_variable(hash_bytes(hash, &step, sizeof step), "PMI_SPAWNED");
 }
 
 /* The start of the library's own description: "Open MPI v4.1.4, package: ..." or

@@ -10,6 +10,17 @@
 
 enum { PAGE = 4096, TRIES = 3 };
 
+/* Not sscanf, which new headers turn into a symbol that an older libc lacks. */
+static const char *to_address(const char *text)
+{
+    static const char digits[] = "0123456789abcdef";
+    uintptr_t address = 0;
+
+    for (; *text && strchr(digits, *text); text++)
+        address = address << 4 | (uintptr_t)(strchr(digits, *text) - digits);
+    return (const char *)address; // NOLINT(performance-no-int-to-ptr)
+}
+
 static bool find_mapping(const char **start, const char **end)
 {
     FILE *const maps = fopen("/proc/self/maps", "re");
@@ -20,8 +31,11 @@ static bool find_mapping(const char **start, const char **end)
     if (!maps)
         return false;
     while (!found && getline(&line, &size, maps) > 0)
-        found = strstr(line, " [vvar]\n") && !strchr(line, '/') &&
-                sscanf(line, "%p-%p", (void **)start, (void **)end) == 2;
+        found = strstr(line, " [vvar]\n") && !strchr(line, '/');
+    if (found) {
+        *start = to_address(line);
+        *end = to_address(line + strcspn(line, "-") + 1);
+    }
     free(line);
     fclose(maps);
     return found;

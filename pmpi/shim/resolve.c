@@ -12,6 +12,7 @@
 #include "pmpi/courier.h"
 #include "pmpi/shim/choose.h"
 #include "pmpi/shim/scope.h"
+#include "pmpi/shim/weak.h"
 
 /* Slot 2i is for names[i] without its P, and slot 2i + 1 for the whole name. */
 static const char names[][LEDGER_NAME_SIZE] = {
@@ -82,7 +83,7 @@ static void count_library(const struct library *library, void *landmark)
 {
     struct object object;
 
-    if (!courier_wanted() || !object_at((uintptr_t)landmark, &object))
+    if (!dlopen || !courier_wanted() || !object_at((uintptr_t)landmark, &object))
         return;
     if (is_excluded()) {
         courier_note("%s is in ExcludePrograms", program_invocation_short_name);
@@ -94,6 +95,17 @@ static void count_library(const struct library *library, void *landmark)
         bind_backend(backend, library);
     else
         courier_note("no back end for %s", *object.path ? object.path : "a built-in MPI");
+}
+
+static void withdraw_missing(const struct library *library)
+{
+    weak_clear_references();
+    for (size_t i = 0; i < NAME_COUNT; i++)
+        if (!targets[2 * i] && !library->find(library, names[i] + 1)) {
+            weak_withdraw(names[i] + 1);
+            weak_withdraw(names[i]);
+        }
+    weak_finish();
 }
 
 /* The first real MPI that the process calls is the one that we count. */
@@ -109,6 +121,7 @@ static bool is_counted(const struct library *library)
     if (!counted_library) {
         counted_library = landmark;
         count_library(library, landmark);
+        withdraw_missing(library);
         for (size_t slot = 0; slot < 2 * NAME_COUNT && library->scope == RTLD_NEXT; slot++)
             if (targets[slot])
                 __atomic_store_n(&shim_slots[slot], targets[slot], __ATOMIC_RELEASE);
@@ -145,8 +158,7 @@ void *shim_resolve(unsigned slot, uintptr_t return_address)
 
     const int saved_errno = errno;
     void *const target = look_up(slot, return_address);
-    if (dlerror)
-        dlerror(); /* our failed look-ups are not the program's */
+    scope_forget_errors();
     errno = saved_errno;
     return target;
 }

@@ -1,10 +1,31 @@
 #include "pmpi/shim/scope.h"
 
+#include "pmpi/shim/symbols.h"
+
 static void *find(const struct library *library, const char *name)
 {
     /* dlsym tells RTLD_NEXT by its caller, so this must not become a tail call. */
     void *volatile address = dlsym(library->scope, name);
     return address;
+}
+
+static bool defines(const struct object *object, void *name)
+{
+    const struct symbols symbols = symbols_of(object);
+    return *object->path && !object_has(object, (uintptr_t)find) && symbols_find(&symbols, name);
+}
+
+/* A process with no libdl has only the global scope. */
+static void *find_without_libdl(const struct library *library, const char *name)
+{
+    struct object object;
+
+    (void)library;
+    if (!object_search(defines, (void *)name, &object))
+        return NULL;
+    const struct symbols symbols = symbols_of(&object);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return (void *)(object.base + symbols_find(&symbols, name)->st_value);
 }
 
 static bool try_object(const struct object *object, const char *name, struct library *library)
@@ -24,9 +45,9 @@ bool scope_find(const char *name, const struct object *caller, struct library *l
 {
     struct object object;
 
-    *library = (struct library){RTLD_NEXT, find};
+    *library = (struct library){RTLD_NEXT, dlsym ? find : find_without_libdl};
     if (!dlsym)
-        return false;
+        return library->find(library, name) != NULL;
     if (find(library, name) || (caller && try_object(caller, name, library)))
         return true;
     /* The caller is not the code that was linked to MPI: it made a tail call, or is libffi. */
@@ -34,4 +55,10 @@ bool scope_find(const char *name, const struct object *caller, struct library *l
         if (try_object(&object, name, library))
             return true;
     return false;
+}
+
+void scope_forget_errors(void)
+{
+    if (dlerror)
+        dlerror();
 }

@@ -18,4 +18,7 @@
  * for good. Returns false if no library has the function. */
 bool scope_find(const char *name, const struct object *caller, struct library *library);
 
+/* Keeps our failed look-ups from the program's next dlerror. */
+void scope_forget_errors(void);
+
 #endif

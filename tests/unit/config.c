@@ -6,7 +6,6 @@
 
 #include "accounting/node/preload.h"
 #include "common/config.h"
-#include "common/notice.h"
 #include "common/text.h"
 #include "common/words.h"
 
@@ -112,24 +111,35 @@ TEST(words_are_read_in_any_case_and_a_wrong_one_is_refused)
     assert_non_null(strstr(error.text, "no word \"of\": the words are detail, "));
 }
 
+static const char *get_preload(void *preload, const char *name)
+{
+    return strcmp(name, "LD_PRELOAD") == 0 && *(char *)preload ? preload : NULL;
+}
+
+static void set_preload(void *preload, const char *name, const char *value)
+{
+    if (strcmp(name, "LD_PRELOAD") == 0)
+        snprintf(preload, 32, "%s", value ? value : "");
+}
+
 TEST(the_shim_is_preloaded_once_and_last)
 {
-    static const struct {
-        const char *before;
-        bool with_shim;
+    struct {
+        char preload[32];
+        bool on;
         const char *after;
     } cases[] = {
-        {NULL, true, SHIM_PATH},
-        {"a.so b.so", true, "a.so:b.so:" SHIM_PATH},
-        {SHIM_PATH ":a.so", true, "a.so:" SHIM_PATH},
-        {"a.so:" SHIM_PATH, false, "a.so"},
-        {SHIM_PATH, false, ""},
+        {"", true, "/shim"},
+        {"a.so b.so", true, "a.so b.so:/shim"},
+        {"/shim:a.so", true, "a.so:/shim"},
+        {"a.so:/shim /shim.so", false, "a.so /shim.so"},
+        {"/shim", false, ""},
     };
 
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        char *const after = preload_edit(cases[i].before, SHIM_PATH, cases[i].with_shim);
-        assert_string_equal(after, cases[i].after);
-        free(after);
+        preload_set(&(struct environment){get_preload, set_preload, cases[i].preload},
+                    &(struct preload){"/shim", "/", "/"}, cases[i].on);
+        assert_string_equal(cases[i].preload, cases[i].after);
     }
 }
 

@@ -25,7 +25,7 @@ static int set_up(void **state)
     snprintf(path, sizeof path, "/tmp/mpiacct-test-%d", (int)getpid());
     roster = roster_create(1, false);
     gather = gather_create(roster, &error);
-    return unsetenv(STEP_SOCKET_VARIABLE) || setenv(RUN_SOCKET_VARIABLE, path, 1) ||
+    return setenv(RUN_SOCKET_VARIABLE, path, 1) ||
            !gather_listen(gather, path, getuid(), &error);
 }
 
