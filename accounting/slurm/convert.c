@@ -132,9 +132,12 @@ struct slurm_job convert_job(const slurmdb_job_rec_t *job, char *qos)
     const bool in_array = job->array_job_id != 0 && job->array_task_id != NO_VAL;
     const bool in_het = job->het_job_id != 0 && job->het_job_offset != NO_VAL;
 
+    if (row.placeholder)
+        row.details.name = NULL;
+    else
+        row.details.partition_name = job->partition;
     row.details.user_name = job->user;
     row.details.account = job->account;
-    row.details.partition_name = job->partition;
     row.details.qos = qos;
     SET(&row.details, submit_time, true, job->submit);
     SET(&row.details, array_id, in_array, job->array_job_id);

@@ -13,8 +13,9 @@ enum {
     /* The pause between asks grows by a quarter each time. */
     FIRST_PAUSE_MS = 400,
     LONGEST_PAUSE_MS = 3600 * 1000,
-    EAGER_ASKS = 14, /* half a minute */
-    MOST_ASKS = 200, /* a week */
+    PLACEHOLDER_ASKS = 10, /* a quarter of a minute; slurmctld fills one in within 5 s */
+    EAGER_ASKS = 14,       /* half a minute */
+    MOST_ASKS = 200,       /* a week */
     /* A record that ends this many seconds after its job may be of a later job with the same id,
      * which slurmdbd has yet to hear of. */
     LATE_END = 2,
@@ -70,13 +71,18 @@ static int64_t next_ask(const struct followed_job *job, const struct resolution 
     return round_clock() + pause;
 }
 
+static bool is_ripe(const struct followed_job *job, const struct resolution *found)
+{
+    return has_ended(found) && (!found->match->placeholder || job->asks >= PLACEHOLDER_ASKS);
+}
+
 /* Whether Slurm has no more to say about a job that has ended. */
 static bool is_final(const struct followed_job *job, const struct resolution *found)
 {
     const int64_t last_record = (int64_t)(found->totals.tally[TALLY_LAST_US] / US_PER_S);
 
-    return job->asks >= EAGER_ASKS ||
-           (!found->steps_open && last_record <= found->match->details.end_time + LATE_END);
+    return job->asks >= EAGER_ASKS || (!found->steps_open && !found->match->placeholder &&
+                                       last_record <= found->match->details.end_time + LATE_END);
 }
 
 /* Asks first, because libslurm ends the process when slurmdbd denies a change. */
@@ -148,7 +154,7 @@ static bool ask(struct round *round, struct error *error)
         ok = take_details(round, job_at(round, i), rows, &found[i], error);
     for (size_t i = 0; ok && i < count; i++) {
         struct error problem;
-        if (!has_ended(&found[i]))
+        if (!is_ripe(job_at(round, i), &found[i]))
             continue;
         if (!write_summary(round, &found[i], &problem))
             round->follower->warn(&problem);

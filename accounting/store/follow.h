@@ -36,7 +36,7 @@ struct slurm_step {
 struct slurm_job {
     uint32_t raw_id;
     uint32_t uid;
-    bool placeholder; /* only its id, times and state are there yet */
+    bool placeholder; /* its user, name, partition and array are not there yet */
     Query__Details details;
     struct slurm_step *steps;
     size_t step_count;
@@ -56,7 +56,7 @@ bool store_next_due(struct store *store, const char *cluster, int64_t *time, str
 
 /* What store_resolve found. */
 struct resolution {
-    const struct slurm_job *match; /* NULL if Slurm has no full row for the job yet */
+    const struct slurm_job *match; /* NULL if Slurm has no row for the job yet */
     bool steps_open;               /* Slurm has not told the end of every step */
     struct totals totals;
 };

@@ -27,6 +27,17 @@ static uint32_t next_restart(const struct slurm_job *row, uint32_t restart)
     return g_strv_contains(requeued, state) ? restart + 1 : 0;
 }
 
+/* A placeholder has no user, and its state means nothing until it has ended. */
+static bool may_be_ours(const struct resolver *resolver, const struct slurm_job *row)
+{
+    return row->placeholder || row->uid == resolver->job->uid;
+}
+
+static bool is_usable(const struct slurm_job *row)
+{
+    return !row->placeholder || row->details.has_end_time;
+}
+
 /* The nearest row with the job's restart count, since clocks differ by more than a requeue takes.
  * That count is inferred, so failing such a row, one that was running at that very time will do. */
 static const struct slurm_job *choose_row(const struct resolver *resolver, int64_t time)
@@ -43,14 +54,14 @@ static const struct slurm_job *choose_row(const struct resolver *resolver, int64
             time, details->has_start_time ? details->start_time : details->submit_time,
             details->has_end_time ? details->end_time : INT64_MAX);
         const int64_t cost = same_restart ? distance : CLOCK_SLACK + 1 + distance;
-        if ((row->placeholder || row->uid == resolver->job->uid) &&
-            distance <= (same_restart ? CLOCK_SLACK : ROUNDING) && cost <= least) {
+        if (may_be_ours(resolver, row) && distance <= (same_restart ? CLOCK_SLACK : ROUNDING) &&
+            cost <= least) {
             best = row;
             least = cost;
         }
         restart = next_restart(row, restart);
     }
-    return best && !best->placeholder ? best : NULL;
+    return best && is_usable(best) ? best : NULL;
 }
 
 /* The job that stands for a row of Slurm's. The first row to want an unconfirmed job gets it. */
@@ -181,7 +192,8 @@ void store_resolve(struct store *store, const char *cluster, struct followed_job
         return;
     place_records(&resolver);
     for (size_t i = 0; i < count; i++)
-        if (rows[i].details.submit_time == job->submit_time && !rows[i].placeholder)
+        if (rows[i].details.submit_time == job->submit_time && may_be_ours(&resolver, &rows[i]) &&
+            is_usable(&rows[i]))
             resolution->match = &rows[i];
     if (!resolution->match || !still_there(store, job)) {
         resolution->match = NULL;
