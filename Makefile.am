@@ -25,6 +25,7 @@ include accounting/node/Makefile.inc
 include accounting/Makefile.inc
 include spank/Makefile.inc
 include tests/unit/node.inc
+include tests/unit/accounting.inc
 
 # For scripts/test and scripts/lint.
 .PHONY: check-programs print-unit-tests print-lint-flags

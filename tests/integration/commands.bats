@@ -1,0 +1,80 @@
+#!/usr/bin/env bats
+# mpiacct on real jobs.
+
+load head
+
+setup_file() {
+    install_sender
+    mpicc.openmpi -o "$CLUSTER_DIR/bin/volley" "$BATS_TEST_DIRNAME/../programs/volley.c"
+    as user1 srun --mpi-volume=detail -J first -N2 -n4 --ntasks-per-node=2 volley
+    submit user1 -A chemistry -J $'a|b\e[2J' -N2 --wrap 'srun true; exit 3'
+    submit user2 --array=5-6 --wrap true
+    eventually prints $'first\nwrap\nwrap' show 1,3 JobName -X
+    eventually prints 'FAILED|main' show 2 State,Partition -X
+}
+
+@test "a script can rely on the job's line and the ranks" {
+    prints '1|320000|320000' as user1 mpiacct -j 1 -X -nP --noconvert -o JobID,Sent,Received
+    prints $'0|n1|pmix\n1|n1|pmix\n2|n2|pmix\n3|n2|pmix' \
+        as user1 mpiacct -j 1.0 --ranks -nP -o Rank,Node,Source
+}
+
+@test "nodes and calls add up to the same" {
+    prints $'n1|2|160000\nn2|2|160000' show 1 Node,Ranks,Sent --nodes
+    prints 'MPI_Sendrecv|40|320000' show 1 Function,Calls,Sent --calls
+    prints $'0|10\n1|10\n2|10\n3|10' show 1 Rank,Calls --calls
+}
+
+@test "fields that sacct has print as in sacct" {
+    local fields=JobID,JobIDRaw,Account,State,ExitCode,Start,End,Elapsed,AllocCPUS,NNodes,NodeList
+    eventually prints "$(sacct -j 1,2,3 -P -o $fields)" mpiacct -j 1,2,3 -P -o $fields
+    fields=$fields,JobName,User,UID,Partition,QOS,Submit,Cluster%-7
+    prints "$(sacct -j 1,3 -X -o $fields)" mpiacct -j 1,3 -X -o $fields
+    prints "$(sacct -j 1 -X -p -o $fields)" mpiacct -j 1 -X -p -o $fields
+}
+
+@test "ids name jobs, steps and array tasks" {
+    prints $'2.batch\n3_6\n3_6.batch' show 3_6,2.batch JobID
+    prints $'1\n3_5\n3_6' show 3,1,1 JobID -X
+}
+
+@test "without -j, users get their own jobs and root gets all" {
+    prints $'3_5\n3_6' as user2 mpiacct -XnP -o JobID
+    prints $'1\n2\n3_5\n3_6' mpiacct -XnP -o JobID
+}
+
+@test "a job's name stays text" {
+    prints 'a\x7cb\x1b[2J' show 2 JobName -X
+    mpiacct -j 2 -X --json | grep -F '"job_name":"a|b\u001b[2J"'
+}
+
+@test "a person is told what is missing" {
+    send-record --job 900 --ranks 3 --run-size 4
+    run -0 mpiacct -j 900
+    [[ $output == *'900 is partial: it lacks 1 of 4 ranks'* ]]
+    run -0 mpiacct -j 2
+    [[ $output == *'no MPI rank was seen'* ]]
+    run -0 mpiacct -j 901
+    [[ $output == 'mpiacct: no record of 901: not measured'* ]]
+}
+
+@test "each mistake gives one line and a failure" {
+    refuses 'no field "Bogus"' mpiacct -o JobID,Bogus
+    refuses '"1.x" is not a job id' mpiacct -j 1.x
+    refuses 'width of Sent' mpiacct -o Sent%x
+    refuses 'option --bogus' mpiacct --bogus
+    refuses 'cannot open the store' mpiacct --db "$BATS_TEST_TMPDIR/none"
+    echo CollectorPort=many >"$BATS_TEST_TMPDIR/conf"
+    MPIACCT_CONF=$BATS_TEST_TMPDIR/conf refuses 'conf:1: CollectorPort' mpiacct
+    refuses 'cannot write' sh -c 'mpiacct -j 1 >/dev/full'
+}
+
+@test "the file gives the same answers while the collector is away" {
+    local answer
+    answer=$(mpiacct -j 1 --ranks --json)
+    clusterctl stop mpiacctd
+    refuses 'cannot reach the collector at head:6821' mpiacct -j 1
+    prints "$answer" mpiacct -j 1 --ranks --json --db "$CLUSTER_DIR/store/mpiacct.db"
+    MPIACCT_DB=$CLUSTER_DIR/store/mpiacct.db prints 320000 show 1 Sent -X
+    refuses 'Permission denied' as user1 mpiacct --db "$CLUSTER_DIR/store/mpiacct.db"
+}

@@ -1,0 +1,94 @@
+/* Sends made-up records to the collector as a node would, and prints each verdict. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "accounting/wire/link.h"
+#include "common/clock.h"
+#include "tests/unit/made_up.h"
+
+static struct made_up record = {.ranks = 1, .sent = 100, .window = 4, .mpi_time = 1};
+static int jobs = 1;
+static gboolean cut;
+static gboolean altered;
+
+#define NUMBER(name, variable, help)                         \
+    {                                                        \
+        name, 0, 0, G_OPTION_ARG_INT, &(variable), help, "N" \
+    }
+
+static const GOptionEntry options[] = {
+    NUMBER("job", record.job, "the raw job id"),
+    NUMBER("jobs", jobs, "send a record for each of this many jobs, from that id on"),
+    NUMBER("step", record.step, "the step"),
+    NUMBER("uid", record.uid, "the job's user"),
+    NUMBER("ranks", record.ranks, "the node's ranks, each of which sent 100 bytes"),
+    NUMBER("run-size", record.run_size, "the ranks to expect"),
+    NUMBER("format", record.format, "the record's format"),
+    {"cut", 0, 0, G_OPTION_ARG_NONE, &cut, "leave off the record's end", NULL},
+    {"altered", 0, 0, G_OPTION_ARG_NONE, &altered,
+     "write to standard output a frame whose body is not the sealed one", NULL},
+    {0},
+};
+
+static bool write_altered(const struct config *config, struct error *error)
+{
+    g_autoptr(GBytes) sealed = made_up_pack(&record);
+    const size_t size = g_bytes_get_size(sealed);
+    struct frame_prefix prefix;
+
+    record.sent++;
+    g_autoptr(GBytes) other = made_up_pack(&record);
+    return frame_begin(config->munge_socket, FRAME_RECORD, g_bytes_get_data(sealed, NULL), size,
+                       &prefix, error) &&
+           fwrite(prefix.bytes, prefix.size, 1, stdout) == 1 &&
+           fwrite(g_bytes_get_data(other, NULL), size, 1, stdout) == 1;
+}
+
+static bool send_one(struct link *link, struct error *error)
+{
+    g_autoptr(GBytes) packed = made_up_pack(&record);
+    const uint64_t deadline = monotonic_ns() + 10 * NS_PER_S;
+    struct link_reply reply;
+
+    if (!link_send(link, FRAME_RECORD, g_bytes_get_data(packed, NULL),
+                   g_bytes_get_size(packed) - (cut ? 5 : 0), deadline, error) ||
+        !link_receive(link, &reply, deadline, error))
+        return false;
+    if (reply.type != FRAME_STORED)
+        return fail(error, "rejected: %s", (const char *)reply.body + FRAME_DIGEST_SIZE);
+    printf("stored %u\n", record.job);
+    return fflush(stdout) == 0;
+}
+
+static bool send_all(const struct config *config, struct error *error)
+{
+    struct link *const link = link_create(config, monotonic_ns() + 10 * NS_PER_S, error);
+    bool ok = link != NULL;
+
+    for (int i = 0; ok && i < jobs; i++, record.job++)
+        ok = send_one(link, error);
+    link_destroy(link);
+    return ok;
+}
+
+int main(int argc, char **argv)
+{
+    g_autoptr(GOptionContext) parser = g_option_context_new(NULL);
+    struct error error = {"see --help"};
+    struct config config = {0};
+
+    record.start = wall_us() / US_PER_S - 1;
+    g_option_context_add_main_entries(parser, options, NULL);
+    bool ok =
+        g_option_context_parse(parser, &argc, &argv, NULL) && config_load(&config, NULL, &error);
+    if (ok) {
+        record.run = record.step;
+        config_add_slurm(&config);
+        ok = altered ? write_altered(&config, &error) : send_all(&config, &error);
+    }
+    if (!ok)
+        puts(error.text);
+    config_clear(&config);
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,71 @@
+#include "tests/unit/scratch_store.h"
+
+#include <unistd.h>
+
+#include "accounting/cli/jobid.h"
+
+struct scratch scratch;
+
+static char *shown;
+
+int scratch_set_up(void **state)
+{
+    struct error error;
+
+    (void)state;
+    scratch.directory = g_dir_make_tmp("mpiacct-XXXXXX", NULL);
+    scratch.path = g_build_filename(scratch.directory, "store.db", NULL);
+    scratch.store = store_create(scratch.path, STORE_SERVE, &error);
+    return scratch.store ? 0 : -1;
+}
+
+int scratch_tear_down(void **state)
+{
+    (void)state;
+    store_destroy(scratch.store);
+    g_autoptr(GDir) files = g_dir_open(scratch.directory, 0, NULL);
+    for (const char *name; (name = g_dir_read_name(files));) {
+        g_autofree char *path = g_build_filename(scratch.directory, name, NULL);
+        unlink(path);
+    }
+    const int status = rmdir(scratch.directory);
+    g_free(scratch.path);
+    g_free(scratch.directory);
+    return status;
+}
+
+void scratch_add(const struct made_up *record)
+{
+    g_autoptr(GBytes) packed = made_up_pack(record);
+    struct error error = {""};
+
+    store_begin(scratch.store);
+    store_add(scratch.store, CLUSTER, g_bytes_get_data(packed, NULL), g_bytes_get_size(packed),
+              &error);
+    store_commit(scratch.store, &error);
+    assert_string_equal(error.text, "");
+}
+
+const char *scratch_show(const struct asked *asked)
+{
+    static const struct style plain = {LAYOUT_PARSABLE2, .no_header = true, .no_convert = true};
+    struct error error = {""};
+    struct show show;
+    size_t size;
+
+    free(shown);
+    FILE *const file = open_memstream(&shown, &size);
+    show_init(&show);
+    show.db = scratch.path;
+    show.view = asked->view;
+    show.allocations = !asked->steps;
+    show.duplicates = asked->duplicates;
+    show.style = asked->style ? *asked->style : plain;
+    const bool ok = jobid_parse_list(asked->jobs, show.selectors, &error) &&
+                    (!asked->format || fields_parse(asked->format, show.columns, &error)) &&
+                    show_run(&show, file, &error);
+    show_clear(&show);
+    fclose(file);
+    assert_string_equal(ok ? "" : error.text, "");
+    return shown;
+}

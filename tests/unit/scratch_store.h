@@ -1,0 +1,39 @@
+/* A store in a new directory for each test, and what mpiacct prints from it. */
+#ifndef MPIACCT_TESTS_SCRATCH_STORE_H
+#define MPIACCT_TESTS_SCRATCH_STORE_H
+
+#include "accounting/cli/show.h"
+#include "accounting/store/store.h"
+#include "tests/unit/made_up.h"
+#include "tests/unit/unit.h"
+
+#define CLUSTER "demo"
+#define STORE_TEST(name) cmocka_unit_test_setup_teardown(name, scratch_set_up, scratch_tear_down)
+
+extern struct scratch {
+    char *directory;
+    char *path;
+    struct store *store;
+} scratch;
+
+int scratch_set_up(void **state);
+int scratch_tear_down(void **state);
+
+void scratch_add(const struct made_up *record);
+#define ADD(...) scratch_add(&(struct made_up){__VA_ARGS__})
+
+/* Like `mpiacct -nP --noconvert -j JOBS -o FORMAT`, with -X unless steps is set. */
+struct asked {
+    const char *jobs;
+    const char *format;
+    enum view view;
+    bool steps;
+    bool duplicates;
+    const struct style *style;
+};
+
+/* The text is valid until the next call. */
+const char *scratch_show(const struct asked *asked);
+#define SHOW(...) scratch_show(&(struct asked){.jobs = __VA_ARGS__})
+
+#endif
