@@ -46,8 +46,6 @@ const struct field fields[] = {
      "the job's quality of service"},
     {"State", "state", 10, VALUE_TEXT, JOBS, get_state, 0, "the job's or step's state"},
     {"ExitCode", "exit_code", 8, VALUE_TEXT, JOBS, get_exit_code, 0, "its exit status and signal"},
-    {"Restarts", "restarts", 8, VALUE_COUNT, JOBS, get_restarts, 0,
-     "how often the job had been requeued"},
     {"Submit", "submit", 19, VALUE_DATE, JOBS, get_job_detail, DETAIL(submit_time),
      "when the job was submitted"},
     {"Start", "start", 19, VALUE_DATE, JOBS, get_start, 0, "when the job or step started"},

@@ -120,11 +120,6 @@ GETTER(get_cluster)
     return text(value, row->job->cluster);
 }
 
-GETTER(get_restarts)
-{
-    return number(value, true, row->job->restart_count);
-}
-
 GETTER(get_state)
 {
     const Query__Details *const details = details_of(row);

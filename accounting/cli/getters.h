@@ -19,9 +19,8 @@ getter get_tally, get_efficiency, get_rank_count, get_rank_flag;
 /* The argument is whether the id is raw. */
 getter get_job_id;
 
-getter get_job_name, get_user, get_uid, get_cluster, get_restarts, get_state, get_exit_code,
-    get_start, get_end, get_elapsed, get_total_cpu, get_mpi_percent, get_ranks_expected,
-    get_partial, get_program, get_library, get_node, get_rank, get_source, get_last_call, get_note,
-    get_function;
+getter get_job_name, get_user, get_uid, get_cluster, get_state, get_exit_code, get_start, get_end,
+    get_elapsed, get_total_cpu, get_mpi_percent, get_ranks_expected, get_partial, get_program,
+    get_library, get_node, get_rank, get_source, get_last_call, get_note, get_function;
 
 #endif

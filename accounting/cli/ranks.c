@@ -57,7 +57,7 @@ static void find_places(struct sorter *sorter, bool with_script)
 
     for (uint32_t member = 0; member < sorter->records->len; member++) {
         const Record__Node *const record = sorter->records->pdata[member];
-        if (step != member_at(sorter->group, member)->step) {
+        if (member == 0 || step != member_at(sorter->group, member)->step) {
             step = member_at(sorter->group, member)->step;
             step_order = ++sorter->last_order;
             step_has_run = false;

@@ -15,13 +15,13 @@ static uint64_t after(uint64_t seconds)
 static bool converse(struct link *link, const Query__Request *request,
                      const struct store_reader *reader, struct error *error)
 {
-    g_autofree uint8_t *packed = g_malloc(query__request__get_packed_size(request));
+    uint8_t *const packed = g_malloc(query__request__get_packed_size(request));
     const size_t size = query__request__pack(request, packed);
+    const bool sent = link_send(link, FRAME_QUERY, packed, size, after(ANSWER_SECONDS), error);
     struct link_reply reply;
 
-    if (!link_send(link, FRAME_QUERY, packed, size, after(ANSWER_SECONDS), error))
-        return false;
-    while (link_receive(link, &reply, after(ANSWER_SECONDS), error)) {
+    g_free(packed);
+    while (sent && link_receive(link, &reply, after(ANSWER_SECONDS), error)) {
         if (reply.type == FRAME_END)
             return true;
         if (reply.type != FRAME_ROWS)

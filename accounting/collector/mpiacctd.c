@@ -98,7 +98,7 @@ static bool detach(struct error *error)
 
 static bool serve(const struct config *config, bool foreground, struct error *error)
 {
-    const int fd = server_bind(config->collector_port, error);
+    const int fd = server_listen(config->collector_port, error);
 
     if (fd < 0 || !leave_root(config, error) || !check_store(config, error) ||
         (!foreground && !detach(error)))

@@ -22,7 +22,7 @@ struct server {
     struct evconnlistener *listener;
 };
 
-int server_bind(uint32_t port, struct error *error)
+int server_listen(uint32_t port, struct error *error)
 {
     const int type = SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC;
     const struct sockaddr_in6 any6 = {.sin6_family = AF_INET6, .sin6_port = htons((uint16_t)port)};
@@ -36,7 +36,8 @@ int server_bind(uint32_t port, struct error *error)
         setsockopt(fd, IPPROTO_IPV6, IPV6_V6ONLY, &off, sizeof off);
     if (fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
         (fd6 >= 0 ? bind(fd, (const struct sockaddr *)&any6, sizeof any6)
-                  : bind(fd, (const struct sockaddr *)&any4, sizeof any4)) == 0)
+                  : bind(fd, (const struct sockaddr *)&any4, sizeof any4)) == 0 &&
+        listen(fd, BACKLOG) == 0)
         return fd;
     error_set(error, "cannot use port %u: %m; is another mpiacctd running? See CollectorPort",
               port);
@@ -98,7 +99,7 @@ static bool start(struct server *server, int fd, const struct config *config, st
     if (!server->clients)
         return false;
     server->listener = evconnlistener_new(server->loop, on_connection, server->clients,
-                                          LEV_OPT_CLOSE_ON_EXEC, BACKLOG, fd);
+                                          LEV_OPT_CLOSE_ON_EXEC, 0, fd);
     if (!server->listener)
         return fail(error, "cannot listen on port %u: %m", config->collector_port);
     evconnlistener_set_error_cb(server->listener, on_failure);

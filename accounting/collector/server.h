@@ -4,8 +4,8 @@
 
 #include "common/config.h"
 
-/* Returns a socket that is bound to the port on every address, or -1. */
-int server_bind(uint32_t port, struct error *error);
+/* Returns a socket that listens on the port on every address, or -1. */
+int server_listen(uint32_t port, struct error *error);
 
 /* Takes over that socket, and serves until SIGTERM or SIGINT. */
 bool server_run(int fd, const struct config *config, struct error *error);

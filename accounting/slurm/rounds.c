@@ -147,7 +147,7 @@ static bool ask(struct round *round, struct error *error)
 {
     const size_t count = round->jobs->len;
     const GArray *const rows = dbd_get_jobs(round->dbd, job_at(round, 0), count, error);
-    g_autofree struct resolution *found = g_new0(struct resolution, count);
+    struct resolution *const found = g_new0(struct resolution, count);
     bool ok = rows != NULL;
 
     for (size_t i = 0; ok && i < count; i++)
@@ -161,6 +161,7 @@ static bool ask(struct round *round, struct error *error)
         else if (is_final(job_at(round, i), &found[i]))
             ok = ask_again(round, job_at(round, i), ASK_NEVER, error);
     }
+    g_free(found);
     return ok;
 }
 

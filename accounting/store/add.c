@@ -58,8 +58,17 @@ static int64_t distance_to_job(struct statement *job, int64_t time)
     return distance <= (confirmed ? CLOCK_SLACK : LONGEST_GAP) ? distance : INT64_MAX;
 }
 
-/* A node sends one record of a step, so a job that has it already is an earlier one with this id.
- * Where this choice is wrong, Slurm's answer corrects it: see resolve.c. */
+/* Each of a step's nodes sends one record. */
+static bool has_room(struct store *store, int64_t job, const struct arrival *arrival)
+{
+    return !job_has_record(store, job, arrival->step, arrival->record->node) &&
+           !sql_value(SQL(
+               store, "SELECT records >= records_expected FROM steps WHERE job = ? AND step = ?",
+               job, arrival->step));
+}
+
+/* A job with no room for the record is an earlier one with this id, as before a requeue. Where this
+ * choice is wrong, Slurm's answer corrects it: see resolve.c. */
 static int64_t find_job(struct store *store, const struct arrival *arrival)
 {
     const struct job_key *const key = &arrival->key;
@@ -75,7 +84,7 @@ static int64_t find_job(struct store *store, const struct arrival *arrival)
     while (sql_row(jobs)) {
         const int64_t job = sql_int(jobs);
         const int64_t distance = distance_to_job(jobs, arrival->start_time);
-        if (distance < least && !job_has_record(store, job, arrival->step, arrival->record->node)) {
+        if (distance < least && has_room(store, job, arrival)) {
             best = job;
             least = distance;
         }

@@ -245,7 +245,6 @@ static bool add_job_row(struct answer *answer, struct choice *choice, struct sta
 
     job.cluster = (char *)sql_text(select);
     job.raw_id = (uint32_t)sql_int(select);
-    job.restart_count = (uint32_t)sql_int(select);
     job.uid = (uint32_t)sql_int(select);
     read_entry(select, LEVEL_JOB, &entry);
     if (reader->may_see && !reader->may_see(reader->context, job.uid, entry.details.account))
@@ -260,11 +259,10 @@ static bool add_job_row(struct answer *answer, struct choice *choice, struct sta
 
 static void add_job(struct answer *answer, struct choice *choice)
 {
-    struct statement *const select =
-        SQL(answer->store,
-            "SELECT cluster, raw_id, restart_count, uid, {job details}, {job totals}"
-            " FROM jobs WHERE id = ?",
-            choice->job);
+    struct statement *const select = SQL(answer->store,
+                                         "SELECT cluster, raw_id, uid, {job details}, {job totals}"
+                                         " FROM jobs WHERE id = ?",
+                                         choice->job);
     const bool added = sql_row(select) && add_job_row(answer, choice, select);
 
     sql_stop(select);
@@ -300,7 +298,7 @@ bool store_query(struct store *store, const Query__Request *request,
                  const struct store_reader *reader, struct error *error)
 {
     g_autoptr(GByteArray) page = g_byte_array_sized_new(PAGE_SIZE);
-    g_autofree bool *matched = g_new0(bool, request->n_selectors + 1);
+    bool *const matched = g_new0(bool, request->n_selectors + 1);
     struct answer answer = {store, request, reader, page, matched, .error = error};
 
     sql_begin_reading(store);
@@ -308,5 +306,6 @@ bool store_query(struct store *store, const Query__Request *request,
     add_jobs(&answer, matches);
     add_unmatched(&answer);
     send_page(&answer);
+    g_free(matched);
     return !answer.failed;
 }

@@ -5,8 +5,10 @@
 #include "accounting/store/follow.h"
 #include "accounting/store/jobs.h"
 
-/* Slurm's times are whole seconds. */
-enum { ROUNDING = 1 };
+enum {
+    TOO_FAR = 3 * CLOCK_SLACK,
+    HET_SUBMIT_SECONDS = 10, /* between the parts of one heterogeneous job */
+};
 
 struct resolver {
     struct store *store;
@@ -38,24 +40,40 @@ static bool is_usable(const struct slurm_job *row)
     return !row->placeholder || row->details.has_end_time;
 }
 
-/* The nearest row with the job's restart count, since clocks differ by more than a requeue takes.
- * That count is inferred, so failing such a row, one that was running at that very time will do. */
-static const struct slurm_job *choose_row(const struct resolver *resolver, int64_t time)
+/* How far a record's start is from that of its step in the row, or else from the row's life. */
+static int64_t distance_to_row(const struct slurm_job *row, int64_t step, int64_t time)
 {
+    const Query__Details *const details = &row->details;
+    const int64_t from_job =
+        span_distance(time, details->has_start_time ? details->start_time : details->submit_time,
+                      details->has_end_time ? details->end_time : INT64_MAX);
+
+    if (from_job > CLOCK_SLACK)
+        return TOO_FAR;
+    for (size_t i = 0; i < row->step_count; i++) {
+        const int64_t start = row->steps[i].details.start_time;
+        if (step_number(row->steps[i].step_id) == step)
+            return MIN(span_distance(time, start, start), CLOCK_SLACK);
+    }
+    /* A row that has ended would list the step by now. */
+    return from_job + (details->has_end_time ? CLOCK_SLACK : 0);
+}
+
+/* The nearest row. A restart count outweighs any difference of clocks, but 0 tells nothing: SPANK
+ * gives that for a requeued job too. */
+static const struct slurm_job *choose_row(const struct resolver *resolver, int64_t step,
+                                          int64_t time)
+{
+    const uint32_t told = resolver->job->restart_count;
     const struct slurm_job *best = NULL;
     int64_t least = INT64_MAX;
     uint32_t restart = 0;
 
     for (size_t i = 0; i < resolver->count; i++) {
         const struct slurm_job *const row = &resolver->rows[i];
-        const Query__Details *const details = &row->details;
-        const bool same_restart = restart == resolver->job->restart_count;
-        const int64_t distance = span_distance(
-            time, details->has_start_time ? details->start_time : details->submit_time,
-            details->has_end_time ? details->end_time : INT64_MAX);
-        const int64_t cost = same_restart ? distance : CLOCK_SLACK + 1 + distance;
-        if (may_be_ours(resolver, row) && distance <= (same_restart ? CLOCK_SLACK : ROUNDING) &&
-            cost <= least) {
+        const int64_t distance = distance_to_row(row, step, time);
+        const int64_t cost = distance + (told > 0 && told != restart ? TOO_FAR : 0);
+        if (may_be_ours(resolver, row) && distance < TOO_FAR && cost <= least) {
             best = row;
             least = cost;
         }
@@ -96,8 +114,9 @@ static int64_t place_record(const struct resolver *resolver, int64_t record)
 
     if (!sql_row(select))
         return 0;
-    const struct slurm_job *const row = choose_row(resolver, sql_int(select));
+    const int64_t time = sql_int(select);
     const int64_t step = sql_int(select);
+    const struct slurm_job *const row = choose_row(resolver, step, time);
     g_autofree char *node = g_strdup(sql_text(select));
     sql_stop(select);
     if (!row || row->details.submit_time == resolver->job->submit_time)
@@ -142,13 +161,14 @@ static void join_family(const struct resolver *resolver, const Query__Details *d
 
     if (sql_value(SQL(store, "SELECT family FROM jobs WHERE id = ?", job)))
         return;
-    const int64_t family = sql_value(sql_bind_text(
-        SQL(store,
-            "SELECT family FROM jobs WHERE het_id = ? AND restart_count = ? AND uid = ?"
-            " AND ABS(submit_time - ?) <= ? AND family IS NOT NULL AND cluster = ?",
-            details->het_id, resolver->job->restart_count, resolver->job->uid, details->submit_time,
-            CLOCK_SLACK),
-        resolver->cluster));
+    const int64_t family = sql_value(
+        sql_bind_text(SQL(store,
+                          "SELECT family FROM jobs WHERE het_id = ? AND raw_id <> ? AND uid = ?"
+                          " AND ABS(submit_time - ?) <= ? AND family IS NOT NULL AND cluster = ?"
+                          " ORDER BY submit_time DESC",
+                          details->het_id, resolver->job->raw_id, resolver->job->uid,
+                          details->submit_time, HET_SUBMIT_SECONDS),
+                      resolver->cluster));
     sql_run(SQL(store, "UPDATE jobs SET family = ? WHERE id = ?", family ? family : job, job));
     if (family)
         fold_afresh(store, job);

@@ -7,6 +7,7 @@ setup_file() {
     install_sender
     submit user1 -A chemistry --wrap true
     submit user1 -A physics --wrap true
+    eventually prints $'chemistry\nphysics' show 1,2 Account -X
 }
 
 # seen_by USER: which of user1's two jobs that user can see.
@@ -85,8 +86,7 @@ exchange() {
 }
 
 @test "jobs are public unless something says otherwise" {
-    eventually prints $'chemistry\nphysics' show 1,2 Account -X
-    eventually prints 1,2 seen_by user2
+    prints 1,2 seen_by user2
 }
 
 @test "PrivateData=jobs leaves owners, operators and coordinators" {

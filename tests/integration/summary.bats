@@ -69,9 +69,10 @@ in_state() {
     send "$job" --ranks 2
     scontrol requeue "$job"
     eventually prints PENDING squeue -h -j "$job" -o %T
-    scontrol update job="$job" StartTime=now
+    # slurmd refuses a job in the second in which it has killed it.
+    scontrol update job="$job" StartTime=now+2
     eventually prints $'ranks=2\nranks=null' comments "$job"
-    prints $'REQUEUED|0|2\nCOMPLETED|1|' show "$job" State,Restarts,Ranks -X -D
+    prints $'REQUEUED|2\nCOMPLETED|' show "$job" State,Ranks -X -D
     prints COMPLETED show "$job" State -X
 }
 

@@ -6,27 +6,27 @@
 
 #include "common/record.h"
 
-/* Zero means the usual for what has no use for it: one node called n1, run 0 of these ranks. */
+/* What is left at zero gives one node called n1, and a run of just these ranks. */
 struct made_up {
-    uint32_t format;
     uint64_t id;
+    uint64_t start; /* seconds; the step takes one more */
+    const char *node;
+    uint32_t format;
     uint32_t sequence;
     uint32_t job;
     uint32_t restart;
     uint32_t step;
     uint32_t uid;
-    const char *node;
     uint32_t nodes;
-    uint64_t start; /* seconds; the step takes one more */
     uint32_t refused;
 
-    uint32_t plain_tasks; /* numbered after the ranks */
+    uint64_t run;
+    const char *program;
+    uint32_t run_size;
     uint32_t ranks;
     uint32_t first_rank;
     uint32_t stride;
-    uint64_t run;
-    uint32_t run_size;
-    const char *program;
+    uint32_t plain_tasks; /* numbered after the ranks */
     bool sampled;
     bool detail;
 

@@ -56,12 +56,29 @@ TEST(without_slurm_a_reused_id_makes_another_job)
     assert_string_equal(SHOW("7", "Sent"), "1000\n");
 }
 
-TEST(a_requeue_is_told_apart_though_clocks_differ)
+TEST(a_requeue_is_told_apart_by_its_steps_though_clocks_differ)
+{
+    struct slurm_job rows[] = {row("first", "REQUEUED", T, T + 1000),
+                               row("second", "COMPLETED", T + 1010, T + 2000)};
+    struct slurm_step steps[] = {{0, rows[0].details}, {0, rows[1].details}};
+
+    for (size_t i = 0; i < 2; i++) {
+        rows[i].steps = &steps[i];
+        rows[i].step_count = 1;
+    }
+    ADD(.job = 7, .id = 1, .start = T, .ranks = 1, .sent = 1);
+    ADD(.job = 7, .id = 2, .start = T + 1010 - 200, .node = "slow", .ranks = 1, .sent = 2);
+    assert_string_equal(ALL("Sent"), "1\n2\n");
+    tell(rows, 2);
+    assert_string_equal(ALL("JobName,Sent"), "first|1\nsecond|2\n");
+}
+
+TEST(a_restart_count_outweighs_the_clock)
 {
     const struct slurm_job rows[] = {row("first", "REQUEUED", T, T + 100),
                                      row("second", "COMPLETED", T + 110, T + 200)};
 
-    ADD(.job = 7, .id = 1, .start = T + 150, .ranks = 1, .sent = 1);
+    ADD(.job = 7, .id = 1, .start = T + 90, .ranks = 1, .sent = 1);
     ADD(.job = 7, .id = 2, .start = T + 50, .restart = 1, .ranks = 1, .sent = 2);
     assert_string_equal(SHOW("7", "Sent"), "2\n");
     tell(rows, 2);
@@ -148,7 +165,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         STORE_TEST(without_slurm_a_reused_id_makes_another_job),
-        STORE_TEST(a_requeue_is_told_apart_though_clocks_differ),
+        STORE_TEST(a_requeue_is_told_apart_by_its_steps_though_clocks_differ),
+        STORE_TEST(a_restart_count_outweighs_the_clock),
         STORE_TEST(slurm_splits_what_looked_like_one_job),
         STORE_TEST(slurm_joins_what_looked_like_two),
         STORE_TEST(a_job_takes_no_details_from_another_with_its_id),
