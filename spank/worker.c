@@ -222,7 +222,8 @@ struct worker *worker_create(struct config *config, const Record__Node *step, co
         error_set(error, "out of memory");
         return NULL;
     }
-    *worker = (struct worker){.config = config, .orders = {-1, -1}, .step = *step, .start = monotonic_ns()};
+    *worker = (struct worker){
+        .config = config, .orders = {-1, -1}, .step = *step, .start = monotonic_ns()};
     sem_init(&worker->reported, 0, 0);
     snprintf(worker->command, sizeof worker->command, "%s", command);
     gethostname(worker->node, sizeof worker->node - 1);

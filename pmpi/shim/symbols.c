@@ -33,7 +33,7 @@ size_t symbols_first_own(const struct symbols *symbols)
     return symbols->hash ? symbols->hash[FIRST_HASHED] : 0;
 }
 
-const ElfW(Sym) *symbols_find(const struct symbols *symbols, const char *name)
+const ElfW(Sym) * symbols_find(const struct symbols *symbols, const char *name)
 {
     const uint32_t *const header = symbols->hash;
     uint32_t hash = 5381;

@@ -8,11 +8,11 @@
 
 struct symbols {
     uintptr_t base;
-    const ElfW(Sym) *table;
+    const ElfW(Sym) * table;
     const char *names;
     const uint32_t *hash; /* GNU's, or NULL */
     /* Those for data, and those of the PLT. */
-    const ElfW(Rela) *relocations[2];
+    const ElfW(Rela) * relocations[2];
     size_t relocation_count[2];
 };
 
@@ -22,6 +22,6 @@ struct symbols symbols_of(const struct object *object);
 size_t symbols_first_own(const struct symbols *symbols);
 
 /* The object's own definition of name, or NULL. */
-const ElfW(Sym) *symbols_find(const struct symbols *symbols, const char *name);
+const ElfW(Sym) * symbols_find(const struct symbols *symbols, const char *name);
 
 #endif

@@ -25,8 +25,7 @@ static int set_up(void **state)
     snprintf(path, sizeof path, "/tmp/mpiacct-test-%d", (int)getpid());
     roster = roster_create(1, false);
     gather = gather_create(roster, &error);
-    return setenv(RUN_SOCKET_VARIABLE, path, 1) ||
-           !gather_listen(gather, path, getuid(), &error);
+    return setenv(RUN_SOCKET_VARIABLE, path, 1) || !gather_listen(gather, path, getuid(), &error);
 }
 
 static int tear_down(void **state)

@@ -1,0 +1,163 @@
+#!/usr/bin/env bats
+# The preload changes nothing for a program that it does not count, and binds to the right MPI.
+# shellcheck disable=SC2016,SC2154 # jobs expand their own variables; jobs.bash sets job
+
+load jobs
+
+LIBRARY_DIR=$CLUSTER_DIR/mpiacct/lib/mpiacct
+OLD_GLIBC=$MPI_CACHE/tools/x86_64-conda-linux-gnu/sysroot/lib64
+
+setup_file() {
+    build openmpi4 ring
+    build mpich4 ring
+}
+
+# bystander OUTPUT GCC_ARGUMENT...
+bystander() {
+    gcc -D_GNU_SOURCE -o "$WORK/$1" "$PROGRAMS/bystanders.c" -L"$WORK" -Wl,-rpath,"$WORK" "${@:2}"
+}
+
+# unchanged SRUN_ARGUMENT...: the same output, errors and status with the option as without.
+unchanged() {
+    local bare
+    run user srun --quiet "$@"
+    bare="$status $output"
+    job=$(next_job)
+    run user srun --quiet --mpi-volume=quiet "$@"
+    prints "$bare" echo "$status $output"
+}
+
+noted() {
+    show "$job" Note --ranks | grep -- "$1"
+}
+
+@test "shells, Python, ssh and a compiler" {
+    unchanged sh -c 'echo a | tr a b; (exit 0)'
+    unchanged bash -c 'echo $((6 * 7)); ls /nowhere || true'
+    unchanged /usr/bin/python3 -c 'import ctypes; print(hasattr(ctypes.CDLL(None), "MPI_Init"))'
+    unchanged ssh -V
+    cp "$PROGRAMS/bystanders.c" "$WORK"
+    unchanged sh -c 'gcc -o compiled bystanders.c && cksum compiled'
+    holds '.ranks[0].total_cpu > 0 and .ranks[0].sent == null' "$job" --ranks
+}
+
+@test "a static program runs, and its record says why it was not counted" {
+    bystander static -static
+    unchanged ./static
+    noted 'statically linked'
+}
+
+@test "a 32-bit program runs, directly and from a script" {
+    [[ $HOSTTYPE == x86_64 ]] || skip "only x86-64 has such programs"
+    echo 'int puts(const char *); void exit(int); void _start(void) { puts("32"); exit(0); }' |
+        gcc -m32 -nostdlib -o "$WORK/small" -x c - -x none /lib32/libc.so.6
+    unchanged sh -c ./small
+    prints 32 echo "$output"
+    unchanged ./small
+    noted 32-bit
+}
+
+@test "a set-uid program" {
+    install --mode 4755 /usr/bin/id "$CLUSTER_DIR/bin/root-id"
+    unchanged root-id -u
+    prints 0 echo "$output"
+    noted set-uid
+}
+
+@test "programs built with AddressSanitizer, with options of their own" {
+    bystander sanitized -fsanitize=address
+    unchanged sh -c 'ASAN_OPTIONS=detect_leaks=1 ./sanitized; echo $?'
+    prints $'hello\n3' echo "$output"
+    build mpich4 ring -fsanitize=address -o "$WORK/sanitized"
+    ASAN_OPTIONS=detect_leaks=0 unchanged --mpi=pmi2 ./sanitized
+    ring_counted 1
+}
+
+@test "a conda environment with its own libraries" {
+    mpi_require openmpi5 python
+    unchanged env LD_LIBRARY_PATH="$MPI_CACHE/openmpi5/lib" "$(mpi_tool openmpi5 python)" -c \
+        'from mpi4py import MPI; MPI.COMM_WORLD.Bcast(bytearray(100)); print("done")'
+    prints '100|Open MPI 5' cut -d. -f1 <(show "$job" Sent,MPILibrary -X)
+}
+
+@test "the shim and the back ends need no library and no symbol version" {
+    local file
+    for file in "$LIBRARY_DIR"/*.so; do
+        readelf --dynamic --version-info "$file" >"$BATS_TEST_TMPDIR/elf"
+        run -1 grep -E 'NEEDED|GLIBC' "$BATS_TEST_TMPDIR/elf"
+        run -1 grep -E ' (P?MPI|ompi_|PMIx_|__isoc23)' <(nm --dynamic --undefined-only "$file")
+        LD_BIND_NOW=1 LD_PRELOAD=$file sh -c true
+    done
+}
+
+@test "glibc 2.17, with and without libdl" {
+    [[ -d $OLD_GLIBC ]] || skip "an older glibc is not installed; scripts/install-mpis needs micromamba"
+    local old=(-B"$OLD_GLIBC" --sysroot "${OLD_GLIBC%/*}" "-Wl,-rpath,$OLD_GLIBC"
+        "-Wl,--dynamic-linker,$OLD_GLIBC/ld-linux-x86-64.so.2")
+    bystander libold.so -DSTUB -shared -fPIC "${old[@]}"
+    bystander old -DSTUB_USER -lold "${old[@]}"
+    unchanged env LD_BIND_NOW=1 ./old
+    prints 'stub 11 204' echo "$output"
+    bystander old-loader -DLOADER -ldl -pthread -Wl,--no-as-needed -lpthread "${old[@]}"
+    run -1 user ./old-loader /dev/null
+    user env LD_BIND_NOW=1 LD_PRELOAD="$LIBRARY_DIR/mpi-openmpi4.so" ./old-loader
+}
+
+@test "a program that looks for MPI_Init does not find ours" {
+    bystander probe -DPROBE
+    unchanged ./probe
+    prints 'weak 0, dlsym 0 0' echo "$output"
+}
+
+@test "a program that looks for a newer function does not find ours, however late it is loaded" {
+    bystander loader -DLOADER
+    bystander newer.so -DNEWER -shared -fPIC
+    build openmpi4 ring -shared -fPIC -o "$WORK/ring.so"
+    unchanged ./loader ./ring.so ./newer.so
+    [[ $output == *'large counts 0 0' ]]
+    mpi_compile openmpi4 "$WORK/newer" "$PROGRAMS/bystanders.c" -D_GNU_SOURCE -DNEWER -Wl,--no-as-needed
+    unchanged ./newer
+}
+
+@test "a serial stand-in for MPI is passed through" {
+    bystander libstub.so -DSTUB -shared -fPIC
+    bystander serial -DSTUB_USER -lstub
+    unchanged ./serial
+    prints 'stub 11 204' echo "$output"
+}
+
+@test "an unknown ABI is passed through, and the record says so" {
+    bystander libunknown.so -DSTUB -DLANDMARK -shared -fPIC
+    bystander unknown -DSTUB_USER -lunknown
+    unchanged ./unknown
+    noted 'no back end for .*/libunknown.so'
+}
+
+@test "modules with different MPIs in one process each reach their own" {
+    bystander loader -DLOADER
+    bystander libstub.so -DSTUB -shared -fPIC
+    bystander serial.so -DSTUB_USER -shared -fPIC -lstub
+    build mpich4 ring -shared -fPIC -o "$WORK/ring.so"
+    unchanged --mpi=pmi2 ./loader ./serial.so ./ring.so ./serial.so
+    ring_counted 1
+}
+
+@test "another PMPI tool sees every call, whether preloaded, a library, or built in" {
+    mpi_compile openmpi4 "$WORK/libtool.so" "$PROGRAMS/bystanders.c" -DTOOL -shared -fPIC
+    build openmpi4 ring -o "$WORK/linked" -L"$WORK" -Wl,-rpath,"$WORK" -ltool
+    build openmpi4 ring -o "$WORK/built-in" -DTOOL "$PROGRAMS/bystanders.c"
+    local command
+    for command in "--export=ALL,LD_PRELOAD=$WORK/libtool.so ./ring-openmpi4" ./linked ./built-in; do
+        # shellcheck disable=SC2086 # a list of words
+        unchanged $command
+        [[ $output == *'the tool saw 10' ]]
+        ring_counted 1
+    done
+}
+
+@test "an MPI that is linked into the program runs, uncounted" {
+    gcc -o "$WORK/whole" "$PROGRAMS/ring.c" -I"/usr/include/$(gcc -print-multiarch)/mpich" \
+        -l:libmpich.a -lhwloc -l:libucp.so.0 -l:libucs.so.0 -lm
+    unchanged --mpi=pmi2 ./whole
+    holds '.ranks[0].sent == null and .ranks[0].total_cpu > 0' "$job" --ranks
+}

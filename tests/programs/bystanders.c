@@ -1,0 +1,117 @@
+/* Programs and libraries that stand beside MPI. A macro picks one. */
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#if defined(PROBE) /* asks whether MPI is there, in both of the usual ways */
+
+int MPI_Init(int *argc, char ***argv) __attribute__((weak));
+
+int main(void)
+{
+    printf("weak %d, dlsym %d %d\n", MPI_Init != NULL, dlsym(RTLD_DEFAULT, "MPI_Init") != NULL,
+           dlsym(RTLD_DEFAULT, "MPI_Init_thread") != NULL);
+    return 0;
+}
+
+#elif defined(STUB) /* a serial stand-in for MPI; with LANDMARK, a real one of an unknown ABI */
+
+int MPI_Init(int *argc, char ***argv)
+{
+    return argc != NULL && argv == NULL ? 11 : -11;
+}
+
+int MPI_Sendrecv(long a, long b, long c, long d, long e, long f, long g, long h)
+{
+    return (int)(a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f + 7 * g + 8 * h);
+}
+
+#ifdef LANDMARK
+int PMPI_Comm_rank(void)
+{
+    return 0;
+}
+#endif
+
+#elif defined(STUB_USER) /* as a program, or as a module with the function main */
+
+int MPI_Init(int *argc, char ***argv);
+int MPI_Sendrecv(long a, long b, long c, long d, long e, long f, long g, long h);
+
+int main(void)
+{
+    int argc = 0;
+
+    printf("stub %d %d\n", MPI_Init(&argc, NULL), MPI_Sendrecv(1, 2, 3, 4, 5, 6, 7, 8));
+    return 0;
+}
+
+#elif defined(LOADER) /* runs each module's main, as Python loads extensions: RTLD_LOCAL */
+
+int main(int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++) {
+        void *const module = dlopen(argv[i], RTLD_NOW | RTLD_LOCAL);
+        int (*const run)(int, char **) = module ? dlsym(module, "main") : NULL;
+        if (!run || run(1, argv) != 0)
+            return 1;
+    }
+    return 0;
+}
+
+#elif defined(NEWER) /* uses a function of MPI 4 if its library has one */
+
+int MPI_Send_c(void) __attribute__((weak));
+
+int main(void)
+{
+    printf("large counts %d %d\n", MPI_Send_c != NULL, dlsym(RTLD_DEFAULT, "MPI_Send_c") != NULL);
+    return 0;
+}
+
+#elif defined(TOOL) /* another PMPI tool */
+
+#include <mpi.h>
+
+static int seen;
+
+int MPI_Sendrecv(const void *out, int count, MPI_Datatype type, int dest, int tag, void *in,
+                 int room, MPI_Datatype room_type, int source, int wanted, MPI_Comm comm,
+                 MPI_Status *status)
+{
+    seen++;
+    return PMPI_Sendrecv(out, count, type, dest, tag, in, room, room_type, source, wanted, comm,
+                         status);
+}
+
+int MPI_Finalize(void)
+{
+    printf("the tool saw %d\n", seen);
+    return PMPI_Finalize();
+}
+
+#elif defined(STEPPED_CLOCK) /* a wall clock that goes back an hour at each reading */
+
+int clock_gettime(clockid_t clock, struct timespec *time)
+{
+    static time_t steps;
+    int (*const real)(clockid_t, struct timespec *) = dlsym(RTLD_NEXT, "clock_gettime");
+    const int result = real(clock, time);
+
+    if (clock == CLOCK_REALTIME && steps < 1000)
+        steps++;
+    if (clock == CLOCK_REALTIME)
+        time->tv_sec -= 3600 * steps;
+    return result;
+}
+
+#else
+
+int main(void)
+{
+    puts("hello");
+    return 3;
+}
+
+#endif
