@@ -1,7 +1,7 @@
 /* When to ask Slurm about which job. */
 #include "accounting/store/follow.h"
 
-#include "accounting/store/sql.h"
+#include "accounting/store/jobs.h"
 
 bool store_list_due(struct store *store, const char *cluster, int64_t first, int64_t last,
                     unsigned most, GArray *jobs, struct error *error)
@@ -39,7 +39,11 @@ bool store_next_due(struct store *store, const char *cluster, int64_t *time, str
 
 void store_ask_again(struct store *store, const struct followed_job *job, int64_t time)
 {
-    sql_run(SQL(store,
-                "UPDATE jobs SET ask_at = NULLIF(?, 0), asks = ? WHERE id = ? AND revision = ?",
-                time, job->asks + 1, job->row, job->revision));
+    const int64_t steps_if_changed = sql_value(SQL(
+        store, "SELECT steps FROM jobs WHERE id = ? AND revision <> ?", job->row, job->revision));
+    const bool changed = steps_if_changed > 0;
+
+    sql_run(SQL(store, "UPDATE jobs SET ask_at = NULLIF(?, 0), asks = ? WHERE id = ?",
+                changed ? job_ask_time((uint64_t)steps_if_changed) : time,
+                changed ? 0 : job->asks + 1, job->row));
 }

@@ -66,7 +66,7 @@ struct resolution {
 void store_resolve(struct store *store, const char *cluster, struct followed_job *job,
                    const struct slurm_job *rows, size_t count, struct resolution *resolution);
 
-/* Counts an ask and sets the time of the next, unless the job has changed since it was read. */
+/* Counts an ask and sets the time of the next. A job that has changed meanwhile is due soon. */
 void store_ask_again(struct store *store, const struct followed_job *job, int64_t time);
 
 #endif

@@ -41,11 +41,15 @@ void job_load_totals(struct store *store, int64_t job, struct totals *totals)
     load_totals(SQL(store, "SELECT {job totals} FROM jobs WHERE id = ?", job), totals);
 }
 
+int64_t job_ask_time(uint64_t steps)
+{
+    return (int64_t)(clock_ns(CLOCK_REALTIME) / NS_PER_MS +
+                     MIN(steps * ASK_DELAY_MS_PER_STEP, LONGEST_ASK_DELAY_MS));
+}
+
 void job_save_totals(struct store *store, int64_t job, const struct totals *totals)
 {
-    const uint64_t delay =
-        MIN(totals->tally[TALLY_STEPS] * ASK_DELAY_MS_PER_STEP, LONGEST_ASK_DELAY_MS);
-    const int64_t ask_at = (int64_t)(clock_ns(CLOCK_REALTIME) / NS_PER_MS + delay);
+    const int64_t ask_at = job_ask_time(totals->tally[TALLY_STEPS]);
     struct statement *const update =
         SQL(store,
             "UPDATE jobs SET revision = revision + 1, asks = 0,"

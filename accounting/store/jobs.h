@@ -25,6 +25,9 @@ bool job_has_record(struct store *store, int64_t job, int64_t step, const char *
 
 void job_load_totals(struct store *store, int64_t job, struct totals *totals);
 
+/* When to ask Slurm about a job of this many steps that has just changed. */
+int64_t job_ask_time(uint64_t steps);
+
 /* Also has Slurm asked about the job again, since its summary may have changed. */
 void job_save_totals(struct store *store, int64_t job, const struct totals *totals);
 
