@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/eventfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -56,7 +57,7 @@ static void on_message(struct bufferevent *messages, void *helper)
     for (char *line;
          (line = evbuffer_readln(bufferevent_get_input(messages), NULL, EVBUFFER_EOL_LF));
          free(line))
-        log_problem(NAME, line);
+        log_problem(NAME, g_str_has_prefix(line, NAME ": ") ? line + strlen(NAME ": ") : line);
 }
 
 static void on_end(struct bufferevent *messages, short what, void *helper)
