@@ -153,7 +153,7 @@ static const GArray *get_rows(struct dbd *dbd, slurmdb_job_cond_t *condition, st
 const GArray *dbd_get_jobs(struct dbd *dbd, const struct followed_job *jobs, size_t count,
                            struct error *error)
 {
-    slurmdb_qos_cond_t all_qos = {.with_deleted = 1};
+    slurmdb_qos_cond_t all_qos = {0};
     slurmdb_job_cond_t condition = condition_for(dbd, 0);
 
     dbd->qos_list = keep(dbd, slurmdb_qos_get(dbd->connection, &all_qos));
