@@ -46,7 +46,9 @@ pmpi/%/functions.h: pmpi/%/mpi.i $(generator)
 pmpi/%/wrappers.c: pmpi/%/mpi.i $(generator)
 	$(AM_V_GEN)$(GENERATE) -v make=wrappers $(filter %.txt,$^) $< > $@
 
-pmpi/mpi-%.so: $(backend_sources) pmpi/%/functions.h pmpi/%/wrappers.c
+# Tests set backend_dir to build one with other flags.
+backend_dir = pmpi
+$(backend_dir)/mpi-%.so: $(backend_sources) pmpi/%/functions.h pmpi/%/wrappers.c
 	$(AM_V_CCLD)$(IN_RANK_LINK) -Ipmpi/$* $(file <pmpi/$*/flags) \
 		$(patsubst -I%,-isystem %,$(PMIX_CFLAGS))
 

@@ -21,12 +21,13 @@ static uint64_t name_run(const struct ledger_header *header)
 {
     uint64_t hash = hash_bytes(HASH_SEED, &header->size, sizeof header->size);
 
+    hash = hash_variable(hash, "PMI_SPAWNED");
     /* Open MPI 4's mpirun has only 16 bits of its own in the namespace, so its address goes in.
      * Under it a run spans steps. */
     if (getenv("PMIX_NAMESPACE"))
         return hash_variable(hash_variable(hash, "PMIX_NAMESPACE"), "OMPI_MCA_orte_hnp_uri");
     const uint32_t step = courier_step();
-    return hash_variable(hash_bytes(hash, &step, sizeof step), "PMI_SPAWNED");
+    return hash_bytes(hash, &step, sizeof step);
 }
 
 /* The start of the library's own description: "Open MPI v4.1.4, package: ..." or

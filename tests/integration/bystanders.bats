@@ -92,7 +92,7 @@ noted() {
 
 @test "glibc 2.17, with and without libdl" {
     [[ -d $OLD_GLIBC ]] || skip "an older glibc is not installed; scripts/install-mpis needs micromamba"
-    local old=(-B"$OLD_GLIBC" --sysroot "${OLD_GLIBC%/*}" "-Wl,-rpath,$OLD_GLIBC"
+    local old=(-B"${OLD_GLIBC%/*}/usr/lib64" --sysroot "${OLD_GLIBC%/*}" "-Wl,-rpath,$OLD_GLIBC"
         "-Wl,--dynamic-linker,$OLD_GLIBC/ld-linux-x86-64.so.2")
     bystander libold.so -DSTUB -shared -fPIC "${old[@]}"
     bystander old -DSTUB_USER -lold "${old[@]}"

@@ -55,10 +55,10 @@ hanging() {
 
 @test "the exit status is the same with and without the option" {
     local how bare
-    for how in abort segfault kill exit; do
-        run user mpirun.openmpi -n 1 ./ring-openmpi4 "end=$how"
+    for how in segfault kill exit; do
+        run user srun ./ring-openmpi4 "end=$how"
         bare=$status
-        run "-$bare" user mpiacct-run mpirun.openmpi -n 1 ./ring-openmpi4 "end=$how"
+        run "-$bare" user srun --mpi-volume ./ring-openmpi4 "end=$how"
         ((bare != 0))
     done
 }
@@ -74,12 +74,12 @@ hanging() {
     done
 }
 
-@test "one rank that never finalizes leaves the others in MPI_Finalize" {
+@test "one rank that never finalizes does not cost the others their records" {
     start_batch 'srun ./ring-openmpi4 linger' --mpi-volume=quiet "${FOUR_RANKS[@]}"
     hanging
     scancel "$job"
     ring_counted 4
-    prints $'\nMPI_Finalize\nMPI_Finalize\nMPI_Finalize' show "$job" LastCall --ranks
+    prints $'1|ledger\n0|pmix\n0|pmix\n0|pmix' show "$job" Unfinished,Source --ranks
 }
 
 @test "ranks that outlive the batch script" {

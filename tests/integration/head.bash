@@ -28,7 +28,7 @@ prints() {
 
 # eventually COMMAND...: it succeeds before long.
 eventually() {
-    local deadline=$((SECONDS + 40))
+    local deadline=$((SECONDS + ${PATIENCE:-40}))
     until "$@" &>/dev/null; do
         ((SECONDS < deadline)) || { "$@" && return; } || return 1
         sleep 0.1

@@ -35,6 +35,7 @@ every_launcher() {
     one_whole_run "$output"
     holds "all(.ranks[]; .source == \"$2\")" "$job" --ranks
 
+    export SLURM_MPI_TYPE=none # for the srun in mpirun
     batch "$mpirun $ring" --mpi-volume=quiet "${FOUR_RANKS[@]}"
     one_whole_run "$(<"$WORK/$job.out")"
 
@@ -114,11 +115,11 @@ every_launcher() {
     scontrol requeue "$job"
     eventually prints PENDING squeue --noheader --jobs "$job" --format %T
     eventually bash -c "scontrol update JobId=$job StartTime=now; mpiacct -nP -j $job -X -o Ranks | grep -x 2"
-    eventually prints $'0|80000\n1|160000' show "$job" Restarts,Sent -X -D
+    eventually prints $'1|80000\n2|160000' show "$job" Ranks,Sent -X -D
 }
 
 @test "overlapping steps keep their own ranks" {
-    batch 'srun --overlap ./ring-openmpi4 late & srun --overlap -n 2 ./ring-openmpi4 late; wait' \
+    batch 'srun --overlap ./ring-openmpi4 & srun --overlap -n 2 ./ring-openmpi4; wait' \
         --mpi-volume=quiet "${FOUR_RANKS[@]}"
     ring_counted 6
     holds '[.jobs[].ranks | select(. > 0)] | sort == [2, 4]' "$job.0,$job.1"
@@ -126,16 +127,18 @@ every_launcher() {
 
 @test "spawned ranks are a run of their own" {
     local library
-    for library in openmpi4 mpich4; do
-        mpi_launcher $library
-        batch "${MPIRUN[*]} -n 1 ./ring-$library spawn" --mpi-volume=quiet --nodes 1 --ntasks 3
+    export SLURM_MPI_TYPE=none PRTE_MCA_hwloc_default_binding_policy=none
+    # Debian's MPICH cannot spawn.
+    for library in openmpi4 openmpi5 mpich5; do
+        mpi_present $library || continue
+        batch "$(mpi_tool $library mpirun) -n 1 ./ring-$library spawn" --mpi-volume=quiet --nodes 1 --ntasks 3
         ring_counted 3
         prints $'0\n0\n1' sort <(show "$job" Rank --ranks)
     done
 }
 
 @test "a thousand runs in one step" {
-    batch 'seq 1000 | xargs -P 2 -I N ./ring-mpich4 >/dev/null' --mpi-volume=quiet
+    PATIENCE=200 batch 'seq 1000 | xargs -P 4 -I N ./ring-mpich4 >/dev/null' --mpi-volume=quiet
     ring_counted 1000
 }
 

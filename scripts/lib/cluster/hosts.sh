@@ -75,7 +75,7 @@ create_node() {
 
     # The holder prints its pid once the node is ready, and nothing on failure.
     read -r pid < <(
-        setsid --fork unshare --mount --net --uts --ipc bash -ec "
+        setsid --fork unshare --mount --net --uts bash -ec "
             $(declare -f mount_private become_host become_node)
             become_node $1
             echo \$\$

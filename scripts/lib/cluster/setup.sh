@@ -14,6 +14,8 @@ set_environment() {
     # The CPUs are made up, so ranks must share the real ones.
     export OMPI_MCA_mpi_yield_when_idle=1
     export OMPI_MCA_hwloc_base_binding_policy=none
+    # MPICH 4.0 hangs in MPI_Finalize over UCX's TCP, so its ranks share memory between nodes too.
+    export UCX_TLS=self,sysv
 }
 
 create_directories() {

@@ -27,7 +27,7 @@ create_users() {
         group+=$'\n'"$user:x:$id:"
         install -d -o "$id" -g "$id" "$CLUSTER_DIR/home/$user"
         # Such a job starts from a login environment.
-        declare -p PATH CLUSTER_DIR SLURM_CONF "${!OMPI_MCA_@}" >"$CLUSTER_DIR/home/$user/.profile"
+        declare -p PATH CLUSTER_DIR SLURM_CONF UCX_TLS "${!OMPI_MCA_@}" >"$CLUSTER_DIR/home/$user/.profile"
     done
     replace_file /etc/passwd <<<"$passwd"
     replace_file /etc/group <<<"$group"
