@@ -37,4 +37,4 @@ print-lint-flags:
 	@echo $(DEFS) $(filter-out -I%,$(AM_CPPFLAGS)) -DPKGLIBEXECDIR='""' $(filter -std=%,$(AM_CFLAGS)) -I$(abs_srcdir) \
 		$(patsubst -I%,-isystem %,-I$(abs_builddir) -I$(abs_builddir)/$(lint_backend) \
 			$(SLURM_CFLAGS) $(PMIX_CFLAGS) $(JSON_CFLAGS) $(GLIB_CFLAGS)) \
-		$(file <$(lint_backend)/flags)
+		$(call mpi_flags,$(notdir $(lint_backend)))

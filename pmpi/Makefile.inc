@@ -1,6 +1,9 @@
 # The shim and the back ends are linked by hand: libtool would add libc's symbol versions, and
 # cannot make a list of libraries that only configure knows.
 
+# GNU make 4.3 sometimes keeps the newline at the end of a file.
+mpi_flags = $(strip $(file <pmpi/$(1)/flags))
+
 GENERATE = $(AWK) -f $(srcdir)/pmpi/generate.awk
 generator = $(srcdir)/pmpi/generate.awk $(srcdir)/pmpi/functions.txt
 in_rank = pmpi/backend.h pmpi/courier.c pmpi/courier.h pmpi/objects.c pmpi/objects.h \
@@ -38,7 +41,7 @@ backend_sources = $(in_rank) \
 	pmpi/backend/window.c pmpi/backend/window.h
 
 pmpi/%/mpi.i: pmpi/backend/mpi_headers.h pmpi/%/flags
-	$(AM_V_GEN)$(CC) $(file <pmpi/$*/flags) -E -P -x c -o $@ $<
+	$(AM_V_GEN)$(CC) $(call mpi_flags,$*) -E -P -x c -o $@ $<
 
 pmpi/%/functions.h: pmpi/%/mpi.i $(generator)
 	$(AM_V_GEN)$(GENERATE) -v make=functions $(filter %.txt,$^) $< > $@
@@ -49,7 +52,7 @@ pmpi/%/wrappers.c: pmpi/%/mpi.i $(generator)
 # Tests set backend_dir to build one with other flags.
 backend_dir = pmpi
 $(backend_dir)/mpi-%.so: $(backend_sources) pmpi/%/functions.h pmpi/%/wrappers.c
-	$(AM_V_CCLD)$(IN_RANK_LINK) -Ipmpi/$* $(file <pmpi/$*/flags) \
+	$(AM_V_CCLD)$(IN_RANK_LINK) -Ipmpi/$* $(call mpi_flags,$*) \
 		$(patsubst -I%,-isystem %,$(PMIX_CFLAGS))
 
 .SECONDARY:
