@@ -23,6 +23,13 @@ accounting_store_libstore_la_LIBADD = $(GLIB_LIBS) $(SQLITE_LIBS) $(ZSTD_LIBS)
 BUILT_SOURCES += accounting/store/query.pb-c.c accounting/store/query.pb-c.h
 EXTRA_DIST += accounting/store/query.proto
 
+noinst_LTLIBRARIES += accounting/cli/libflags.la
+accounting_cli_libflags_la_SOURCES = \
+	accounting/cli/flags.c accounting/cli/flags.h \
+	accounting/cli/manual.c accounting/cli/manual.h
+accounting_cli_libflags_la_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
+accounting_cli_libflags_la_LIBADD = $(GLIB_LIBS)
+
 noinst_LTLIBRARIES += accounting/cli/libcli.la
 accounting_cli_libcli_la_SOURCES = \
 	accounting/cli/group.h accounting/cli/row.h \
@@ -40,7 +47,7 @@ accounting_cli_libcli_la_LIBADD = $(JSON_LIBS)
 
 # What a program links to use the store, and to print from it.
 STORE_LDADD = accounting/store/libstore.la accounting/wire/libwire.la common/libcommon.la
-CLI_LDADD = accounting/cli/libcli.la $(STORE_LDADD)
+CLI_LDADD = accounting/cli/libcli.la accounting/cli/libflags.la $(STORE_LDADD)
 
 bin_PROGRAMS += accounting/cli/mpiacct
 accounting_cli_mpiacct_SOURCES = accounting/cli/mpiacct.c
@@ -60,7 +67,7 @@ accounting_collector_mpiacctd_SOURCES = \
 	accounting/collector/writer.c accounting/collector/writer.h
 accounting_collector_mpiacctd_CPPFLAGS = $(ACCOUNTING_CPPFLAGS) $(EVENT_CFLAGS) \
 	-DPKGLIBEXECDIR='"$(pkglibexecdir)"'
-accounting_collector_mpiacctd_LDADD = $(STORE_LDADD) $(EVENT_LIBS)
+accounting_collector_mpiacctd_LDADD = accounting/cli/libflags.la $(STORE_LDADD) $(EVENT_LIBS)
 
 # A program of its own, so that the collector neither links libslurm nor dies with it.
 pkglibexec_PROGRAMS = accounting/slurm/mpiacct-slurm

@@ -1,10 +1,10 @@
 /* mpiacct-admin: an administrator's tasks. */
-#include "config.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "accounting/cli/flags.h"
+#include "accounting/cli/manual.h"
 #include "accounting/node/spool.h"
 #include "common/clock.h"
 
@@ -32,45 +32,46 @@ static const struct task_entry {
     {0},
 };
 
-static void print_help(void)
+static void describe_tasks(struct manual *manual)
 {
-    puts("Usage: mpiacct-admin TASK\n");
+    manual_section(manual, "Tasks");
     for (const struct task_entry *task = tasks; task->name; task++)
-        printf("  %-8s %s\n", task->name, task->help);
-    puts("\nThe configuration is $MPIACCT_CONF, or else mpiacct.conf beside slurm.conf.");
+        manual_item(manual, task->name, task->help);
 }
 
-static bool run_task(int argc, char **argv, struct error *error)
+static const struct program program = {
+    .name = "mpiacct-admin",
+    .summary = "an administrator's tasks for mpiacct",
+    .usage = "TASK",
+    .description = "Do one task. The configuration is $MPIACCT_CONF, or else mpiacct.conf beside "
+                   "slurm.conf.",
+    .examples = "mpiacct-admin flush",
+    .describe_more = describe_tasks,
+};
+
+static bool run_task(char **words, struct error *error)
 {
     const struct task_entry *task = tasks;
     struct config config;
 
-    if (argc < 2)
+    if (!words[0])
         return fail(error, "name a task; see mpiacct-admin --help");
-    while (task->name && strcmp(task->name, argv[1]) != 0)
+    while (task->name && strcmp(task->name, words[0]) != 0)
         task++;
-    if (!task->name || argc > 2)
+    if (!task->name || words[1])
         return fail(error, "unexpected \"%.60s\"; see mpiacct-admin --help",
-                    argv[task->name ? 2 : 1]);
+                    words[task->name ? 1 : 0]);
     const bool ok = config_load(&config, NULL, error) && task->run(&config, error);
     config_clear(&config);
     return ok;
 }
 
-static bool is_flag(const char *argument, const char *letter, const char *name)
-{
-    return strcmp(argument, letter) == 0 || strcmp(argument, name) == 0;
-}
-
-int main(int argc, char **argv)
+int main(__attribute__((unused)) int argc, char **argv)
 {
     struct error error;
+    char **operands;
 
-    if (is_flag(argv[argc - 1], "-h", "--help")) {
-        print_help();
-    } else if (is_flag(argv[argc - 1], "-V", "--version")) {
-        puts(PACKAGE_STRING);
-    } else if (!run_task(argc, argv, &error)) {
+    if (!flags_parse(&program, argv, NULL, &operands, &error) || !run_task(operands, &error)) {
         fprintf(stderr, "mpiacct-admin: %s\n", error.text);
         return EXIT_FAILURE;
     }

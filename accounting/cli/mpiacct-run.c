@@ -1,14 +1,12 @@
 /* mpiacct-run: time(1) for MPI programs on one machine, with no Slurm and no daemon. */
-#include "config.h"
-
 #include <errno.h>
-#include <getopt.h>
 #include <signal.h>
 #include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "accounting/cli/flags.h"
 #include "accounting/cli/show.h"
 #include "accounting/cli/supervise.h"
 #include "accounting/node/compose.h"
@@ -18,18 +16,6 @@
 
 /* As env(1) has them. */
 enum { EXIT_OUR_FAULT = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
-
-static const char help[] =
-    "Usage: mpiacct-run [OPTION...] [--] COMMAND...\n\n"
-    "Run COMMAND, record the CPU time, MPI time and bytes of its ranks on this machine,\n"
-    "and exit as it does.\n\n"
-    "      --db=FILE          the store (default: $MPIACCT_DB, or else mpiacct.db)\n"
-    "      --mpi-volume=WORDS as for srun: detail, quiet, off\n"
-    "  -h, --help             show this text\n"
-    "  -V, --version          show the version\n\n"
-    "Example:\n"
-    "  mpiacct-run -- mpirun -n 4 ./solver\n"
-    "  mpiacct --db mpiacct.db -j 1 --ranks\n";
 
 struct run {
     const char *db;
@@ -43,28 +29,32 @@ struct run {
     int status;
 };
 
-static bool parse(int argc, char **argv, struct run *run, struct error *error)
-{
-    static const struct option options[] = {{"db", required_argument, NULL, 'd'},
-                                            {"mpi-volume", optional_argument, NULL, 'w'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {"version", no_argument, NULL, 'V'},
-                                            {0}};
+static const struct flag flags[] = {
+    {0, "db", "FILE", flag_set_text, offsetof(struct run, db), 0,
+     "the store (default: $MPIACCT_DB, or else mpiacct.db)"},
+    {0, "mpi-volume", "[WORDS]", flag_set_text, offsetof(struct run, word_list), 0,
+     "as for srun: detail, quiet, off"},
+    {0},
+};
 
-    for (int code; (code = getopt_long(argc, argv, "+:hV", options, NULL)) != -1;) {
-        if (code == 'h' || code == 'V')
-            exit(fputs(code == 'h' ? help : PACKAGE_STRING "\n", stdout) < 0);
-        if (code == 'd')
-            run->db = optarg;
-        else if (code == 'w')
-            run->word_list = optarg;
-        else
-            return fail(error, "cannot use the option %.60s; see mpiacct-run --help",
-                        argv[optind - 1]);
-    }
+static const struct program program = {
+    .name = "mpiacct-run",
+    .summary = "record the MPI time and traffic of a command, without Slurm",
+    .usage = "[OPTION...] [--] COMMAND...",
+    .description = "Run COMMAND, record the CPU time, MPI time and bytes of its ranks on this "
+                   "machine, and exit as it does.",
+    .groups = (const struct flag_group[]){{"Options", flags, 0}, {0}},
+    .examples = "mpiacct-run -- mpirun -n 4 ./solver\n"
+                "mpiacct --db mpiacct.db -j 1 --ranks",
+    .runs_a_command = true,
+};
+
+static bool parse(char **argv, struct run *run, struct error *error)
+{
+    if (!flags_parse(&program, argv, run, &run->command, error))
+        return false;
     if (!run->db || !*run->db)
         run->db = "mpiacct.db";
-    run->command = argv + optind;
     return words_parse(run->word_list, &run->words, error) &&
            (*run->command || fail(error, "give a command to run; see mpiacct-run --help"));
 }
@@ -165,12 +155,12 @@ static int record(struct run *run)
     return exit_as(run->status);
 }
 
-int main(int argc, char **argv)
+int main(G_GNUC_UNUSED int argc, char **argv)
 {
     struct run run = {.db = getenv("MPIACCT_DB")};
     struct error error;
 
-    if (!parse(argc, argv, &run, &error))
+    if (!parse(argv, &run, &error))
         return complain(&error, EXIT_OUR_FAULT);
     if (run.words.off) {
         execvp(run.command[0], run.command);

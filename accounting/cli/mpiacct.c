@@ -1,57 +1,77 @@
 /* mpiacct: sacct for MPI time and traffic. */
-#include "config.h"
-
-#include <getopt.h>
 #include <stdlib.h>
-#include <string.h>
 
+#include "accounting/cli/flags.h"
 #include "accounting/cli/jobid.h"
 #include "accounting/cli/show.h"
 
-enum { OPT_DB = 256, OPT_RANKS, OPT_NODES, OPT_CALLS, OPT_JSON, OPT_NOCONVERT };
-
-static const struct flag {
-    const char *name;
-    int code; /* the short option, if it has one */
-    const char *argument;
-    const char *help;
-} flags[] = {
-    {"jobs", 'j', "LIST", "these jobs or steps: 42,42.0,42.batch,42_7,42+1"},
-    {"allocations", 'X', NULL, "jobs only, without their steps"},
-    {"duplicates", 'D', NULL, "also earlier jobs with the same id, as after a requeue"},
-    {"ranks", OPT_RANKS, NULL, "a row for each rank"},
-    {"nodes", OPT_NODES, NULL, "a row for each node"},
-    {"calls", OPT_CALLS, NULL, "a row for each MPI function; per rank if -o has Rank"},
-    {"format", 'o', "LIST", "these fields, each as NAME or NAME%WIDTH"},
-    {"helpformat", 'e', NULL, "list the fields"},
-    {"noheader", 'n', NULL, "no header"},
-    {"parsable", 'p', NULL, "a | after each field"},
-    {"parsable2", 'P', NULL, "a | between fields"},
-    {"noconvert", OPT_NOCONVERT, NULL, "bytes as whole numbers"},
-    {"json", OPT_JSON, NULL, "JSON, with all the view's fields unless -o is given"},
-    {"db", OPT_DB, "FILE", "read this store, not the collector (or MPIACCT_DB)"},
-    {"help", 'h', NULL, "show this text"},
-    {"version", 'V', NULL, "show the version"},
+struct command {
+    struct show show;
+    bool list_fields;
 };
 
-enum { FLAG_COUNT = G_N_ELEMENTS(flags) };
+#define SHOW(member) offsetof(struct command, show.member)
 
-static void print_help(void)
+static bool add_jobs(const struct flag_use *use, struct error *error)
 {
-    puts("Usage: mpiacct [OPTION...]\n\n"
-         "Show the CPU time, MPI time and MPI traffic of jobs that ran with --mpi-volume.\n"
-         "Without -j, those are your jobs since midnight.\n");
-    for (const struct flag *flag = flags; flag < flags + FLAG_COUNT; flag++) {
-        g_autofree char *name = g_strjoin("=", flag->name, flag->argument, NULL);
-        if (flag->code < OPT_DB)
-            printf("  -%c, --%-13s %s\n", flag->code, name, flag->help);
-        else
-            printf("      --%-13s %s\n", name, flag->help);
-    }
-    puts("\nExamples:\n"
-         "  mpiacct -j 42 --ranks\n"
-         "  mpiacct -j 42 -X -nP --noconvert -o JobID,Sent,Received");
+    return jobid_parse_list(use->text, *(GPtrArray **)use->member, error);
 }
+
+static bool add_columns(const struct flag_use *use, struct error *error)
+{
+    return fields_parse(use->text, *(GArray **)use->member, error);
+}
+
+static bool set_view(const struct flag_use *use, struct error *error)
+{
+    const enum view *const view = use->member;
+
+    if (*view != VIEW_JOBS && *view != (enum view)use->flag->value)
+        return fail(error, "give one of --ranks, --nodes and --calls; for each rank's calls, "
+                           "use --calls -o Rank,Function,Calls");
+    return flag_set_value(use, error);
+}
+
+// clang-format off
+static const struct flag flags[] = {
+    {'j', "jobs", "LIST", add_jobs, SHOW(selectors), 0,
+     "these jobs or steps: 42,42.0,42.batch,42_7,42+1"},
+    {'X', "allocations", NULL, flag_set_true, SHOW(allocations), 0,
+     "jobs only, without their steps"},
+    {'D', "duplicates", NULL, flag_set_true, SHOW(duplicates), 0,
+     "also earlier jobs with the same id, as after a requeue"},
+    {0, "ranks", NULL, set_view, SHOW(view), VIEW_RANKS, "a row for each rank"},
+    {0, "nodes", NULL, set_view, SHOW(view), VIEW_NODES, "a row for each node"},
+    {0, "calls", NULL, set_view, SHOW(view), VIEW_CALLS,
+     "a row for each MPI function; per rank if -o has Rank"},
+    {'o', "format", "LIST", add_columns, SHOW(columns), 0,
+     "these fields, each as NAME or NAME%WIDTH"},
+    {'e', "helpformat", NULL, flag_set_true, offsetof(struct command, list_fields), 0,
+     "list the fields"},
+    {'n', "noheader", NULL, flag_set_true, SHOW(style.no_header), 0, "no header"},
+    {'p', "parsable", NULL, flag_set_value, SHOW(style.layout), LAYOUT_PARSABLE,
+     "a | after each field"},
+    {'P', "parsable2", NULL, flag_set_value, SHOW(style.layout), LAYOUT_PARSABLE2,
+     "a | between fields"},
+    {0, "noconvert", NULL, flag_set_true, SHOW(style.no_convert), 0, "bytes as whole numbers"},
+    {0, "json", NULL, flag_set_value, SHOW(style.layout), LAYOUT_JSON,
+     "JSON, with all the view's fields unless -o is given"},
+    {0, "db", "FILE", flag_set_text, SHOW(db), 0,
+     "read this store, not the collector (or MPIACCT_DB)"},
+    {0},
+};
+// clang-format on
+
+static const struct program program = {
+    .name = "mpiacct",
+    .summary = "show the MPI time and traffic of Slurm jobs",
+    .usage = "[OPTION...]",
+    .description = "Show the CPU time, MPI time and MPI traffic of jobs that ran with "
+                   "--mpi-volume. Without -j, those are your jobs since midnight.",
+    .groups = (const struct flag_group[]){{"Options", flags, 0}, {0}},
+    .examples = "mpiacct -j 42 --ranks\n"
+                "mpiacct -j 42 -X -nP --noconvert -o JobID,Sent,Received",
+};
 
 static void print_fields(void)
 {
@@ -59,110 +79,15 @@ static void print_fields(void)
         printf("%-15s %s\n", fields[i].name, fields[i].help);
 }
 
-static void print_version(void)
+static bool parse(char **argv, struct command *command, struct error *error)
 {
-    puts(PACKAGE_STRING);
+    char **operands;
+
+    return flags_parse(&program, argv, command, &operands, error) &&
+           (!*operands || fail(error, "unexpected \"%.60s\": a job id goes after -j", *operands));
 }
 
-struct command {
-    struct show show;
-    void (*inform)(void); /* what to do in place of showing jobs */
-};
-
-static bool set_view(struct show *show, enum view view, struct error *error)
-{
-    if (show->view != VIEW_JOBS && show->view != view)
-        return fail(error, "give one of --ranks, --nodes and --calls; for each rank's calls, "
-                           "use --calls -o Rank,Function,Calls");
-    show->view = view;
-    return true;
-}
-
-static bool apply(struct command *command, int code, const char *argument, struct error *error)
-{
-    struct show *const show = &command->show;
-
-    switch (code) {
-    case 'j':
-        return jobid_parse_list(argument, show->selectors, error);
-    case 'o':
-        return fields_parse(argument, show->columns, error);
-    case OPT_RANKS:
-        return set_view(show, VIEW_RANKS, error);
-    case OPT_NODES:
-        return set_view(show, VIEW_NODES, error);
-    case OPT_CALLS:
-        return set_view(show, VIEW_CALLS, error);
-    case OPT_DB:
-        show->db = argument;
-        return *argument || fail(error, "--db needs the name of a file");
-    case 'X':
-        show->allocations = true;
-        break;
-    case 'D':
-        show->duplicates = true;
-        break;
-    case 'n':
-        show->style.no_header = true;
-        break;
-    case OPT_NOCONVERT:
-        show->style.no_convert = true;
-        break;
-    case 'p':
-        show->style.layout = LAYOUT_PARSABLE;
-        break;
-    case 'P':
-        show->style.layout = LAYOUT_PARSABLE2;
-        break;
-    case OPT_JSON:
-        show->style.layout = LAYOUT_JSON;
-        break;
-    case 'e':
-        command->inform = print_fields;
-        break;
-    case 'V':
-        command->inform = print_version;
-        break;
-    default:
-        command->inform = print_help;
-        break;
-    }
-    return true;
-}
-
-/* Spells the table of flags for getopt_long. */
-static void describe_flags(struct option options[FLAG_COUNT], GString *letters)
-{
-    for (size_t i = 0; i < FLAG_COUNT; i++) {
-        const struct flag *const flag = &flags[i];
-        options[i] = (struct option){flag->name, flag->argument ? required_argument : no_argument,
-                                     NULL, flag->code};
-        if (flag->code < OPT_DB)
-            g_string_append_printf(letters, "%c%s", flag->code, flag->argument ? ":" : "");
-    }
-}
-
-static bool parse(int argc, char **argv, struct command *command, struct error *error)
-{
-    struct option options[FLAG_COUNT + 1] = {0};
-    g_autoptr(GString) letters = g_string_new(":");
-
-    describe_flags(options, letters);
-    for (int code; (code = getopt_long(argc, argv, letters->str, options, NULL)) != -1;) {
-        if (code == ':')
-            return fail(error, "%.60s needs a value; see mpiacct --help", argv[optind - 1]);
-        if (code == '?' && optopt > 0 && optopt < OPT_DB && !strchr(letters->str + 1, optopt))
-            return fail(error, "there is no option -%c; see mpiacct --help", optopt);
-        if (code == '?')
-            return fail(error, "cannot use the option %.60s; see mpiacct --help", argv[optind - 1]);
-        if (!apply(command, code, optarg, error))
-            return false;
-    }
-    return optind == argc ||
-           fail(error, "unexpected \"%.60s\": a job id goes after -j", argv[optind]);
-}
-
-int main(int argc, char **argv)
+int main(G_GNUC_UNUSED int argc, char **argv)
 {
     const char *const db = getenv("MPIACCT_DB");
     struct command command = {0};
@@ -170,9 +95,9 @@ int main(int argc, char **argv)
 
     show_init(&command.show);
     command.show.db = db && *db ? db : NULL;
-    bool ok = parse(argc, argv, &command, &error);
-    if (ok && command.inform)
-        command.inform();
+    bool ok = parse(argv, &command, &error);
+    if (ok && command.list_fields)
+        print_fields();
     else if (ok)
         ok = show_run(&command.show, stdout, &error);
     if (!ok)

@@ -1,7 +1,4 @@
 /* mpiacctd: the collector. */
-#include "config.h"
-
-#include <getopt.h>
 #include <grp.h>
 #include <pwd.h>
 #include <signal.h>
@@ -10,37 +7,34 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "accounting/cli/flags.h"
 #include "accounting/collector/log.h"
 #include "accounting/collector/server.h"
 #include "accounting/store/store.h"
 
-static const char usage[] =
-    "Usage: mpiacctd [-D]\n\n"
-    "Store the records that nodes send, answer mpiacct, and tell slurmdbd each job's summary.\n"
-    "The settings are in $MPIACCT_CONF, or else in mpiacct.conf beside slurm.conf.\n\n"
-    "  -D             stay in the foreground and log to standard error, not to syslog\n"
-    "  -h, --help     show this text\n"
-    "  -V, --version  show the version";
-
-struct command {
-    bool foreground;
-    const char *information; /* to print in place of serving */
+static const struct flag flags[] = {
+    {'D', NULL, NULL, flag_set_true, 0, 0,
+     "stay in the foreground and log to standard error, not to syslog"},
+    {0},
 };
 
-static bool parse(int argc, char **argv, struct command *command, struct error *error)
-{
-    static const struct option options[] = {
-        {"help", no_argument, NULL, 'h'}, {"version", no_argument, NULL, 'V'}, {0}};
+static const struct program program = {
+    .name = "mpiacctd",
+    .summary = "the collector of mpiacct",
+    .usage = "[-D]",
+    .description = "Store the records that nodes send, answer mpiacct, and tell slurmdbd each "
+                   "job's summary. The settings are in $MPIACCT_CONF, or else in mpiacct.conf "
+                   "beside slurm.conf.",
+    .groups = (const struct flag_group[]){{"Options", flags, 0}, {0}},
+    .examples = "MPIACCT_CONF=/etc/slurm/mpiacct.conf mpiacctd -D",
+};
 
-    for (int code; (code = getopt_long(argc, argv, ":DhV", options, NULL)) != -1;) {
-        if (code == 'D')
-            command->foreground = true;
-        else if (code == 'h' || code == 'V')
-            command->information = code == 'h' ? usage : PACKAGE_STRING;
-        else
-            return fail(error, "the only options are -D, --help and --version");
-    }
-    return optind == argc || fail(error, "unexpected \"%.60s\"; see mpiacctd --help", argv[optind]);
+static bool parse(char **argv, bool *foreground, struct error *error)
+{
+    char **operands;
+
+    return flags_parse(&program, argv, foreground, &operands, error) &&
+           (!*operands || fail(error, "unexpected \"%.60s\"; see mpiacctd --help", *operands));
 }
 
 static bool configure(struct config *config, struct error *error)
@@ -111,17 +105,14 @@ static bool serve(const struct config *config, bool foreground, struct error *er
     return true;
 }
 
-int main(int argc, char **argv)
+int main(G_GNUC_UNUSED int argc, char **argv)
 {
-    struct command command = {0};
+    bool foreground = false;
     struct config config = {0};
     struct error error;
-    bool ok = parse(argc, argv, &command, &error);
+    const bool ok = parse(argv, &foreground, &error) && configure(&config, &error) &&
+                    serve(&config, foreground, &error);
 
-    if (ok && command.information)
-        puts(command.information);
-    else if (ok)
-        ok = configure(&config, &error) && serve(&config, command.foreground, &error);
     if (!ok)
         log_line(LOG_ERR, "%s", error.text);
     config_clear(&config);

@@ -20,4 +20,4 @@ accounting_cli_mpiacct_run_LDADD = accounting/node/libnode.la $(CLI_LDADD)
 
 sbin_PROGRAMS += accounting/cli/mpiacct-admin
 accounting_cli_mpiacct_admin_SOURCES = accounting/cli/mpiacct-admin.c
-accounting_cli_mpiacct_admin_LDADD = $(node_libs)
+accounting_cli_mpiacct_admin_LDADD = accounting/cli/libflags.la $(node_libs)
