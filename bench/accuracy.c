@@ -11,6 +11,8 @@
 
 #include "common/clock.h"
 
+enum { FINE_CALLS = 5000 };
+
 static int rank;
 static uint64_t outside; /* nanoseconds that were surely not in MPI */
 
@@ -35,15 +37,18 @@ static uint64_t random_below(uint64_t bound)
     return (state >> 33) % bound;
 }
 
-static void compute_briefly(void)
+static int probe_nothing(int source, int tag, MPI_Comm comm, int *found, MPI_Status *status)
 {
-    compute(100 + random_below(400));
+    (void)source, (void)tag, (void)comm, (void)status;
+    return *found = 0;
 }
+
+static __typeof__(MPI_Iprobe) *volatile probe = probe_nothing;
 
 static void poll_often(uint64_t times)
 {
     for (int found; times > 0; times--)
-        MPI_Iprobe(MPI_ANY_SOURCE, 1, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+        probe(MPI_ANY_SOURCE, 1, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
 }
 
 /* Rank 1 computes before it answers, and rank 0 waits for that in MPI_Recv. */
@@ -81,9 +86,9 @@ static void bursts(void)
 
 static void fine_grained(void)
 {
-    for (int i = 0; i < 20000; i++) {
+    for (int i = 0; i < FINE_CALLS; i++) {
         poll_often(1);
-        compute_briefly();
+        compute(100 + random_below(400));
     }
 }
 
@@ -124,21 +129,20 @@ static const struct {
     {"rare-short-waits", rare_short_waits},
 };
 
-/* The least that is left over in a few rounds of nothing but computing. */
+/* The least that is left over in a few rounds with no MPI in them. */
 static void measure_margin(void)
 {
-    enum { ROUNDS = 50, TIMES = 1000 };
     uint64_t least = UINT64_MAX;
 
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < 50; round++) {
         const uint64_t start = monotonic_ns();
-        for (int i = 0; i < TIMES; i++)
-            compute_briefly();
-        const uint64_t ns = (monotonic_ns() - start - outside + TIMES / 2) / TIMES;
+        fine_grained();
+        const uint64_t ns = (monotonic_ns() - start - outside + FINE_CALLS / 2) / FINE_CALLS;
         least = ns < least ? ns : least;
         outside = 0;
     }
     margin_ns = least;
+    probe = MPI_Iprobe;
 }
 
 int main(int argc, char **argv)

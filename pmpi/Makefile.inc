@@ -34,6 +34,7 @@ backend_sources = $(in_rank) \
 	pmpi/backend/caller.c pmpi/backend/caller.h pmpi/backend/complete.c pmpi/backend/finish.h \
 	pmpi/backend/handles.c pmpi/backend/handles.h pmpi/backend/identity.c \
 	pmpi/backend/identity.h pmpi/backend/memory.h pmpi/backend/mpi_headers.h \
+	pmpi/backend/overhead.c pmpi/backend/overhead.h \
 	pmpi/backend/start.c pmpi/backend/stopwatch.c pmpi/backend/stopwatch.h \
 	pmpi/backend/table.c pmpi/backend/table.h pmpi/backend/thread.c pmpi/backend/thread.h \
 	pmpi/backend/tick.c pmpi/backend/tick.h \

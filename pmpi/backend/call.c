@@ -1,7 +1,6 @@
 #include "pmpi/backend/call.h"
 
 #include "pmpi/backend/caller.h"
-#include "pmpi/backend/memory.h"
 #include "pmpi/backend/window.h"
 
 static enum call_mode enter(struct thread *thread, enum function function, uintptr_t frame)
@@ -45,45 +44,11 @@ void call_leave_slowly(struct thread *thread, enum call_mode mode, struct ledger
     thread->timing.sheet->open_call = FN_NONE;
     if (mode == CALL_TIMED) {
         thread->gate = GATE_SHUT;
+        drain_pipeline();
         timing_end(&thread->timing, stopwatch_read(&thread->watch), cell);
         return;
     }
     thread->tick = tick_read(thread->tick_words);
     timing_end_ticked(&thread->timing, stopwatch_read(&thread->watch), cell);
     thread->gate = timing_is_exact(&thread->timing) ? GATE_SHUT : 0;
-}
-
-__attribute__((noinline)) static void call_nothing(void)
-{
-    call_leave_sized(call_enter(FN_NONE), 0);
-}
-
-/* The least of a few rounds' means, on a thread that the ledger does not know. */
-uint32_t call_measure_overhead(void)
-{
-    enum { ROUNDS = 8, CALLS = 64 };
-    struct thread *const thread = memory_map(sizeof *thread);
-    struct ledger_thread sheet = {0};
-    struct ledger_cell cell = {0};
-    uint64_t best = UINT32_MAX;
-
-    if (!thread)
-        return 0;
-    thread->cells[FN_NONE][0] = &cell;
-    timing_start(&thread->timing, &sheet, stopwatch_reset(&thread->watch), true, 0);
-    this_thread = thread;
-    for (int round = 0; round < ROUNDS; round++) {
-        uint64_t gaps = 0;
-        call_nothing();
-        for (int i = 0; i < CALLS; i++) {
-            const uint64_t left = sheet.counted_until;
-            cell.greatest_ns = 0;
-            call_nothing();
-            gaps += sheet.counted_until - left - cell.greatest_ns;
-        }
-        best = gaps / CALLS < best ? gaps / CALLS : best;
-    }
-    this_thread = NULL;
-    munmap(thread, sizeof *thread);
-    return (uint32_t)best;
 }

@@ -22,9 +22,6 @@ struct call {
 enum call_mode call_enter_slowly(enum function function, uintptr_t frame, uintptr_t return_address);
 void call_leave_slowly(struct thread *thread, enum call_mode mode, struct ledger_cell *cell);
 
-/* What we measure between two timed calls that follow each other at once. */
-uint32_t call_measure_overhead(void);
-
 #pragma GCC visibility pop
 
 ALWAYS_INLINE struct call call_enter(enum function function)
@@ -54,7 +51,8 @@ ALWAYS_INLINE struct call call_enter(enum function function)
 ALWAYS_INLINE void call_leave(struct call call, struct ledger_cell *cell)
 {
     cell->calls++;
-    if (likely(call.mode == CALL_UNTIMED && tick_read(call.thread->tick_words) == call.thread->tick)) {
+    if (likely(call.mode == CALL_UNTIMED &&
+               tick_read(call.thread->tick_words) == call.thread->tick)) {
         call.thread->timing.sheet->open_call = FN_NONE;
         call.thread->gate = 0;
     } else {

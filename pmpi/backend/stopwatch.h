@@ -7,7 +7,7 @@
 #pragma GCC visibility push(hidden)
 
 extern struct clocks {
-    uint64_t ns_per_cycle;                         /* times 2^32 */
+    uint64_t ns_per_cycle; /* times 2^32 */
     uint64_t span; /* cycles that we extrapolate over; 0 if the counter is not to be trusted */
 } clocks;
 
@@ -33,6 +33,16 @@ static inline uint64_t read_cycles(void)
     uint64_t cycles;
     __asm__ volatile("mrs %0, cntvct_el0" : "=r"(cycles));
     return cycles;
+#endif
+}
+
+/* Waits for the instructions before it, which the counter's reading would otherwise overtake. */
+static inline void drain_pipeline(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_lfence();
+#else
+    __asm__ volatile("isb");
 #endif
 }
 

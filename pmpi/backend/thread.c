@@ -21,7 +21,7 @@ static struct {
     struct thread *all;
     pthread_key_t key;
     const volatile struct tick_words *tick_words; /* NULL if every call is timed */
-    uint32_t overhead;
+    struct overhead overhead;
 } threads;
 
 static struct ledger_cell *create_cell(enum function function, unsigned size_class)
@@ -56,6 +56,9 @@ static void release(void *state)
 {
     struct thread *const thread = state;
     struct ledger_thread *const sheet = thread->timing.sheet;
+
+    if (thread->timing.unsettled_end)
+        timing_settle(&thread->timing);
     const uint64_t ns = sheet->mpi_ns > 0 ? (uint64_t)sheet->mpi_ns : 0;
 
     sheet->mpi_ns = 0;
@@ -67,7 +70,7 @@ static void release(void *state)
     __atomic_clear(&thread->taken, __ATOMIC_RELEASE);
 }
 
-bool threads_start(bool time_every_call, uint32_t overhead)
+bool threads_start(bool time_every_call, struct overhead overhead)
 {
     threads.tick_words = time_every_call ? NULL : tick_find();
     threads.overhead = overhead;

@@ -27,7 +27,7 @@ static uint64_t least(uint64_t a, uint64_t b)
 }
 
 void timing_start(struct timing *timing, struct ledger_thread *sheet, uint64_t now, bool always,
-                  uint32_t overhead)
+                  struct overhead overhead)
 {
     *timing = (struct timing){.sheet = sheet,
                               .exact_until = always ? UINT64_MAX : 0,
@@ -80,8 +80,9 @@ static void extrapolate_gap(struct timing *timing, uint64_t gap)
 
 static void end_measured_gap(struct timing *timing, uint64_t measured)
 {
-    const uint64_t gap =
-        measured < timing->overhead + RESOLUTION_NS ? 0 : measured - timing->overhead;
+    const uint64_t overhead =
+        timing->stands_for > 0 ? timing->overhead.sampled : timing->overhead.exact;
+    const uint64_t gap = measured < overhead + RESOLUTION_NS ? 0 : measured - overhead;
 
     /* Our own work around a call is part of the call, as the program sees it. */
     if (timing->cell) {
@@ -148,6 +149,8 @@ static void choose_next_sample(struct timing *timing, struct sampler *sampler, u
 
 bool timing_enter(struct timing *timing, struct sampler *sampler, uint64_t now, bool ticked)
 {
+    if (timing->unsettled_end)
+        timing_settle(timing);
     arrive(timing, now, ticked);
     if (timing_is_exact(timing)) {
         timing->wary_calls -= timing->wary_calls > 0;
@@ -174,9 +177,10 @@ static void add_duration(struct ledger_cell *cell, uint64_t ns)
         cell->greatest_ns = ns;
 }
 
-void timing_end(struct timing *timing, uint64_t now, struct ledger_cell *cell)
+void timing_settle(struct timing *timing)
 {
-    const uint64_t ns = advance(timing, now);
+    struct ledger_cell *const cell = timing->cell;
+    const uint64_t ns = advance(timing, timing->unsettled_end);
 
     timing->sheet->mpi_ns += (int64_t)ns;
     add_duration(cell, ns);
@@ -184,7 +188,7 @@ void timing_end(struct timing *timing, uint64_t now, struct ledger_cell *cell)
         see_long_delay(timing, true, false);
     else
         cell->estimated_ns += ns * timing->stands_for;
-    timing->cell = cell;
+    timing->unsettled_end = 0;
     timing->gap_is_measured = true;
 }
 

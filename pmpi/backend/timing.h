@@ -20,11 +20,18 @@ struct sampler {
     uint64_t epoch_calls;
 };
 
+/* How much of a measured gap is our own work, in nanoseconds. The gap after a sample has more,
+ * since the processor does not foresee that the next call reads the clock. */
+struct overhead {
+    uint32_t exact;
+    uint32_t sampled;
+};
+
 struct timing {
     struct ledger_thread *sheet;
     uint64_t exact_until; /* every call is timed until then */
     uint32_t wary_calls;  /* and for this many calls */
-    uint32_t overhead;    /* what we measure between two calls that follow each other at once */
+    struct overhead overhead;
     uint64_t random;
     bool long_calls;      /* the last long delay that we could place was in a call */
     bool gap_is_measured; /* the previous call was timed */
@@ -32,10 +39,11 @@ struct timing {
     uint32_t stands_for; /* untimed calls */
     struct sampler *sampler;
     struct ledger_cell *cell;
+    uint64_t unsettled_end; /* when it returned, or 0 once that is accounted for */
 };
 
 void timing_start(struct timing *timing, struct ledger_thread *sheet, uint64_t now, bool always,
-                  uint32_t overhead);
+                  struct overhead overhead);
 
 /* Whether the next call must be timed, whatever its sampler says. */
 static inline bool timing_is_exact(const struct timing *timing)
@@ -48,8 +56,19 @@ static inline bool timing_is_exact(const struct timing *timing)
  * to its entry, and returns whether to time it. */
 bool timing_enter(struct timing *timing, struct sampler *sampler, uint64_t now, bool ticked);
 
-/* Accounts for a timed call. */
-void timing_end(struct timing *timing, uint64_t now, struct ledger_cell *cell);
+void timing_settle(struct timing *timing);
+
+/* Ends a timed call. Whatever we do after reading the clock would pass for the program's time, so a
+ * short call's accounting waits for the next call. */
+static inline void timing_end(struct timing *timing, uint64_t now, struct ledger_cell *cell)
+{
+    enum { SHORT_NS = 10000 };
+
+    timing->cell = cell;
+    timing->unsettled_end = now;
+    if (__builtin_expect(now - timing->sheet->counted_until > SHORT_NS, 0))
+        timing_settle(timing);
+}
 
 /* Accounts for the time up to the return of an untimed call during which the tick changed. */
 void timing_end_ticked(struct timing *timing, uint64_t now, struct ledger_cell *cell);

@@ -9,6 +9,7 @@
 #include "pmpi/backend/book.h"
 #include "pmpi/backend/call.h"
 #include "pmpi/backend/identity.h"
+#include "pmpi/backend/overhead.h"
 
 bool window_concurrent;
 
@@ -43,7 +44,7 @@ static void open_window(int rank, int size)
     words_parse(getenv(WORDS_VARIABLE), &words, &ignored);
     identity_write(&book->header, rank, size);
     clocks_calibrate();
-    if (!threads_start(words.detail, call_measure_overhead())) {
+    if (!threads_start(words.detail, overhead_measure())) {
         book_note("no thread-specific key was left, so nothing was counted");
         return;
     }
