@@ -19,6 +19,11 @@
 bool record_unpack(const uint8_t *data, size_t size, Record__Node **record, struct error *error);
 void record_destroy(Record__Node *record);
 
+static inline bool record_rank_is_running(const Record__Rank *rank)
+{
+    return rank->has_source && rank->source == RECORD__SOURCE__SNAPSHOT;
+}
+
 struct metrics record_get_metrics(const Record__Values *values);
 
 /* Makes values refer to metrics, which must outlive it. */

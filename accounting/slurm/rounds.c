@@ -57,12 +57,20 @@ static bool has_ended(const struct resolution *found)
     return found->match && found->match->details.has_end_time;
 }
 
+/* Whether the job's end is not in sight: all that we have of it are snapshots. */
+static bool is_under_way(const struct resolution *found)
+{
+    const uint64_t *const tally = found->totals.tally;
+
+    return !found->match->placeholder && tally[TALLY_OPEN_RECORDS] == tally[TALLY_RECORDS];
+}
+
 /* When to ask again about a job with which we are not done. */
 static int64_t next_ask(const struct followed_job *job, const struct resolution *found)
 {
     int64_t pause = FIRST_PAUSE_MS;
 
-    if (found->match && !has_ended(found) && job->asks >= EAGER_ASKS)
+    if (found->match && !has_ended(found) && (job->asks >= EAGER_ASKS || is_under_way(found)))
         return ASK_WHEN_ENDED;
     if (job->asks >= MOST_ASKS)
         return ASK_NEVER;

@@ -1,5 +1,7 @@
 #include "accounting/store/fold.h"
 
+#include <string.h>
+
 #include "accounting/store/blob.h"
 #include "accounting/store/jobs.h"
 #include "accounting/store/runs.h"
@@ -13,6 +15,7 @@ struct fold {
     struct totals job_totals;
     struct totals step_totals;
     bool exact; /* see totals_replace */
+    void (*save_job)(struct store *store, int64_t job, const struct totals *totals);
 };
 
 /* How a run's share of the totals changes. */
@@ -23,6 +26,7 @@ struct change {
 };
 
 static const struct totals nothing;
+static const struct run no_run;
 
 static int64_t family_of(struct store *store, int64_t job)
 {
@@ -54,7 +58,7 @@ static void change_other_job(struct fold *fold, int64_t job, const struct change
 
     job_load_totals(fold->store, job, &totals);
     fold->exact &= totals_replace(&totals, &change->before, &change->after);
-    job_save_totals(fold->store, job, &totals);
+    fold->save_job(fold->store, job, &totals);
 }
 
 static void change_other_step(struct fold *fold, int64_t job, int64_t step,
@@ -106,30 +110,49 @@ static void count_run(struct fold *fold, uint64_t run_id, const struct run *old,
     run_load(fold->store, fold->family, change.run_id, &run);
     run_share(&run, &change.before);
     fold->exact &= run_replace(&run, old, part);
+    /* A run gets another id once a node sees that it has all of its ranks. */
+    const bool gone = !part->value[RUN_SIZE] && !run.value[RUN_RANKS];
+    if (gone)
+        run = no_run;
     run_share(&run, &change.after);
     run_save(fold->store, fold->family, change.run_id, &run);
     spread(fold, &change);
+    if (gone)
+        run_forget(fold->store, fold->family, change.run_id);
 }
 
 static void count_runs(struct fold *fold, const Record__Node *old, const Record__Node *record)
 {
-    static const struct run no_run;
     g_autofree struct run *old_parts = old ? runs_of_record(old) : NULL;
     g_autofree struct run *parts = runs_of_record(record);
     const size_t old_count = old ? old->n_runs : 0;
+    g_autoptr(GHashTable) unmatched = g_hash_table_new(g_int64_hash, g_int64_equal);
 
-    /* A later record lists the same runs first, or else the job is added up afresh. */
     for (size_t i = 0; i < old_count; i++)
-        fold->exact &= i < record->n_runs && old->runs[i]->id == record->runs[i]->id;
-    for (size_t i = 0; i < record->n_runs; i++)
-        count_run(fold, record->runs[i]->id, i < old_count ? &old_parts[i] : &no_run, &parts[i]);
+        g_hash_table_insert(unmatched, &old->runs[i]->id, &old_parts[i]);
+    for (size_t i = 0; i < record->n_runs; i++) {
+        const struct run *const before = g_hash_table_lookup(unmatched, &record->runs[i]->id);
+        g_hash_table_remove(unmatched, &record->runs[i]->id);
+        /* A snapshot mostly repeats what the last one said of a run. */
+        if (!before || memcmp(before, &parts[i], sizeof *before) != 0)
+            count_run(fold, record->runs[i]->id, before ? before : &no_run, &parts[i]);
+    }
+    for (size_t i = 0; i < old_count; i++)
+        if (g_hash_table_remove(unmatched, &old->runs[i]->id)) {
+            count_run(fold, old->runs[i]->id, &old_parts[i], &no_run);
+            fold->exact = false;
+        }
 }
 
 static bool count_record(struct store *store, int64_t job, const Record__Node *old,
                          const Record__Node *record)
 {
-    struct fold fold = {store, family_of(store, job), job, step_number(record->step_id),
-                        .exact = !old || old->node_count <= record->node_count};
+    struct fold fold = {store,
+                        family_of(store, job),
+                        job,
+                        step_number(record->step_id),
+                        .exact = !old || old->node_count <= record->node_count,
+                        .save_job = record->snapshot ? job_save_progress : job_save_totals};
     struct totals old_part = {0};
     struct totals part;
 
@@ -142,15 +165,16 @@ static bool count_record(struct store *store, int64_t job, const Record__Node *o
     count_step(&fold, record);
     count_runs(&fold, old, record);
     step_save_totals(store, job, fold.step, &fold.step_totals);
-    job_save_totals(store, job, &fold.job_totals);
+    fold.save_job(store, job, &fold.job_totals);
     return fold.exact;
 }
 
 void fold_record(struct store *store, int64_t job, const Record__Node *old,
                  const Record__Node *record)
 {
-    /* A new record is inexact only if a sum has hit its limit, where it would end up again. */
-    if (!count_record(store, job, old, record) && old)
+    /* A new record is inexact only if a sum has hit its limit, where it would end up again.
+     * A snapshot leaves behind only peaks, such as that of memory, and those did happen. */
+    if (!count_record(store, job, old, record) && old && !old->snapshot)
         fold_afresh(store, job);
 }
 

@@ -47,18 +47,36 @@ int64_t job_ask_time(uint64_t steps)
                      MIN(steps * ASK_DELAY_MS_PER_STEP, LONGEST_ASK_DELAY_MS));
 }
 
+static void write_totals(struct store *store, int64_t job, const struct totals *totals)
+{
+    struct statement *const update =
+        SQL(store,
+            "UPDATE jobs SET"
+            " active_until = CASE WHEN submit_time IS NULL THEN ? ELSE active_until END,"
+            " {set job totals} WHERE id = ?",
+            (int64_t)(totals->tally[TALLY_LAST_US] / US_PER_S));
+
+    sql_run(sql_bind_int(columns_bind_totals(update, totals), job));
+}
+
 void job_save_totals(struct store *store, int64_t job, const struct totals *totals)
 {
     const int64_t ask_at = job_ask_time(totals->tally[TALLY_STEPS]);
-    struct statement *const update =
-        SQL(store,
-            "UPDATE jobs SET revision = revision + 1, asks = 0,"
-            " ask_at = CASE WHEN ask_at < ? THEN ask_at ELSE ? END,"
-            " active_until = CASE WHEN submit_time IS NULL THEN ? ELSE active_until END,"
-            " {set job totals} WHERE id = ?",
-            ask_at, ask_at, (int64_t)(totals->tally[TALLY_LAST_US] / US_PER_S));
 
-    sql_run(sql_bind_int(columns_bind_totals(update, totals), job));
+    write_totals(store, job, totals);
+    sql_run(SQL(store,
+                "UPDATE jobs SET revision = revision + 1, asks = 0,"
+                " ask_at = CASE WHEN ask_at < ? THEN ask_at ELSE ? END WHERE id = ?",
+                ask_at, ask_at, job));
+}
+
+void job_save_progress(struct store *store, int64_t job, const struct totals *totals)
+{
+    if (sql_value(SQL(
+            store, "SELECT ask_at IS NOT NULL AND end_time IS NULL FROM jobs WHERE id = ?", job)))
+        write_totals(store, job, totals);
+    else
+        job_save_totals(store, job, totals);
 }
 
 void job_save_details(struct store *store, int64_t job, const Query__Details *details)

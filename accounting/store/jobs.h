@@ -31,6 +31,10 @@ int64_t job_ask_time(uint64_t steps);
 /* Also has Slurm asked about the job again, since its summary may have changed. */
 void job_save_totals(struct store *store, int64_t job, const struct totals *totals);
 
+/* The same for what a snapshot has changed. Slurm is asked only if we do not await the job's end.
+ */
+void job_save_progress(struct store *store, int64_t job, const struct totals *totals);
+
 void job_save_details(struct store *store, int64_t job, const Query__Details *details);
 
 /* Creates the step if it is new. */

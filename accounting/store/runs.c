@@ -26,7 +26,9 @@ static void add_rank(struct run *run, const Record__Rank *rank)
     const uint64_t window = metrics.value[METRIC_WINDOW];
     struct run part = {.value[RUN_RANKS] = 1};
 
-    if (metrics_has(&metrics, METRIC_WINDOW) && metrics_has(&metrics, METRIC_MPI_TIME)) {
+    /* Nodes take their snapshots at different moments, so those times do not compare. */
+    if (!record_rank_is_running(rank) && metrics_has(&metrics, METRIC_WINDOW) &&
+        metrics_has(&metrics, METRIC_MPI_TIME)) {
         part.value[RUN_TIMED_RANKS] = 1;
         part.value[RUN_WINDOW_SUM] = part.value[RUN_WINDOW_MAX] = window;
         part.value[RUN_USEFUL_SUM] = part.value[RUN_USEFUL_MAX] =
@@ -92,4 +94,10 @@ void run_save(struct store *store, int64_t family, int64_t run_id, const struct 
     for (enum run_value i = 0; i < RUN_VALUE_COUNT; i++)
         sql_bind_int(replace, (int64_t)run->value[i]);
     sql_run(replace);
+}
+
+void run_forget(struct store *store, int64_t family, int64_t run_id)
+{
+    sql_run(SQL(store, "DELETE FROM runs WHERE family = ? AND run_id = ?", family, run_id));
+    sql_run(SQL(store, "DELETE FROM run_steps WHERE family = ? AND run_id = ?", family, run_id));
 }

@@ -33,5 +33,6 @@ void run_share(const struct run *run, struct totals *share);
 /* A run that is new loads as zeros. */
 void run_load(struct store *store, int64_t family, int64_t run_id, struct run *run);
 void run_save(struct store *store, int64_t family, int64_t run_id, const struct run *run);
+void run_forget(struct store *store, int64_t family, int64_t run_id);
 
 #endif

@@ -36,8 +36,8 @@ static void count_rank(struct totals *totals, const Record__Node *record, const 
     const char *const program = record->programs[rank->program];
 
     totals->tally[TALLY_RANKS] += rank->has_run != 0;
-    totals->tally[TALLY_SNAPSHOTS] += rank->has_source && rank->source == RECORD__SOURCE__SNAPSHOT;
-    totals->tally[TALLY_UNFINISHED] += rank->unfinished != 0;
+    totals->tally[TALLY_SNAPSHOTS] += record_rank_is_running(rank);
+    totals->tally[TALLY_UNFINISHED] += rank->unfinished && !record_rank_is_running(rank);
     totals->tally[TALLY_SAMPLED] += rank->sampled != 0;
     totals->tally[TALLY_NOTED] += rank->note && *rank->note;
     if (rank->has_run) {
@@ -66,6 +66,7 @@ void totals_of_record(struct totals *totals, const Record__Node *record)
     totals->tally[TALLY_FIRST_US] = MIN(record->start_us, METRIC_MAX);
     totals->tally[TALLY_LAST_US] = MIN(record->end_us, METRIC_MAX);
     totals->tally[TALLY_RECORDS] = 1;
+    totals->tally[TALLY_OPEN_RECORDS] = record->snapshot != 0;
     totals->tally[TALLY_TASKS] = record->task_count;
     totals->tally[TALLY_REFUSED] = record->refused;
     for (size_t i = 0; i < record->n_ranks; i++)
@@ -128,7 +129,8 @@ bool totals_partial(const struct totals *totals)
     const uint64_t *const tally = totals->tally;
 
     return tally[TALLY_RANKS_MISSING] > 0 || tally[TALLY_REFUSED] > 0 ||
-           tally[TALLY_SNAPSHOTS] > 0 || tally[TALLY_RECORDS] < tally[TALLY_RECORDS_EXPECTED];
+           tally[TALLY_SNAPSHOTS] > 0 || tally[TALLY_OPEN_RECORDS] > 0 ||
+           tally[TALLY_RECORDS] < tally[TALLY_RECORDS_EXPECTED];
 }
 
 bool totals_cpu_time(const struct totals *totals, uint64_t *us)

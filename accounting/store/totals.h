@@ -28,7 +28,8 @@ enum tally_fold { TALLY_SUM, TALLY_MAX, TALLY_MIN };
     X(LOAD_BALANCE, weighted_load_balance, SUM)                                              \
     X(COMM_EFF, weighted_comm_eff, SUM)                                                      \
     X(PARALLEL_EFF, weighted_parallel_eff, SUM)                                              \
-    X(PROGRAM_WEIGHT, program_weight, MAX) /* the heaviest part names program and library */
+    X(PROGRAM_WEIGHT, program_weight, MAX) /* the heaviest part names program and library */ \
+    X(OPEN_RECORDS, open_records, SUM)     /* those that are snapshots */
 
 enum tally {
 #define X(id, ...) TALLY_##id,
@@ -60,7 +61,7 @@ void totals_add(struct totals *total, const struct totals *part);
 bool totals_replace(struct totals *total, const struct totals *old, const struct totals *part);
 bool tally_replace(enum tally_fold fold, uint64_t *total, uint64_t old, uint64_t part);
 
-/* Whether ranks or nodes are missing, or known only from a snapshot. */
+/* Whether ranks or nodes are missing, or are known only from a snapshot. */
 bool totals_partial(const struct totals *totals);
 
 /* These return false if the value is not known. */

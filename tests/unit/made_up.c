@@ -44,7 +44,7 @@ static void make_rank(struct rank *rank, const struct made_up *wanted, uint32_t 
     metrics_set(metrics, METRIC_MAX_RSS, wanted->memory);
     if (index < wanted->ranks) {
         rank->message.has_run = rank->message.has_source = true;
-        rank->message.source = RECORD__SOURCE__PMIX;
+        rank->message.source = wanted->snapshot ? RECORD__SOURCE__SNAPSHOT : RECORD__SOURCE__PMIX;
         rank->message.has_sampled = rank->message.sampled = wanted->sampled;
         metrics_set(metrics, METRIC_CALLS, 3);
         metrics_set(metrics, METRIC_SENT, wanted->sent);
@@ -72,6 +72,7 @@ static void describe_step(Record__Node *node, const struct made_up *wanted)
     node->start_us = wanted->start * US_PER_S;
     node->end_us = node->start_us + US_PER_S;
     node->command = (char *)OR(wanted->program, "solver");
+    node->has_snapshot = node->snapshot = wanted->snapshot;
     node->has_refused = true;
     node->refused = wanted->refused;
     node->n_programs = 1;
@@ -113,6 +114,8 @@ GBytes *made_up_pack(const struct made_up *wanted)
     node.n_runs = wanted->ranks > 0;
     node.calls = of_node.list;
     node.n_calls = wanted->ranks > 0 ? CALL_COUNT : 0;
+    if (wanted->edit)
+        wanted->edit(&node);
 
     uint8_t *const packed = g_malloc(record__node__get_packed_size(&node));
     return g_bytes_new_take(packed, record__node__pack(&node, packed));

@@ -36,6 +36,9 @@ struct made_up {
     uint64_t window; /* seconds */
     uint64_t mpi_time;
     uint64_t noise; /* not 0: seeds a random addition to each of a rank's values */
+
+    bool snapshot;                      /* its ranks are still running */
+    void (*edit)(Record__Node *record); /* may change anything before the record is packed */
 };
 
 GBytes *made_up_pack(const struct made_up *wanted);
