@@ -38,6 +38,7 @@ accounting_cli_libcli_la_SOURCES = \
 	accounting/cli/getters.c accounting/cli/getters.h \
 	accounting/cli/jobid.c accounting/cli/jobid.h \
 	accounting/cli/output.c accounting/cli/output.h \
+	accounting/cli/progress.c accounting/cli/progress.h \
 	accounting/cli/remarks.c accounting/cli/remarks.h \
 	accounting/cli/show.c accounting/cli/show.h \
 	accounting/cli/source.c accounting/cli/source.h \

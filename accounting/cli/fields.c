@@ -66,6 +66,8 @@ const struct field fields[] = {
      "Ranks, and those that its runs lack"},
     {"Partial", "partial", 7, VALUE_FLAG, ALL, get_partial, 0,
      "whether the job or step lacks ranks or nodes"},
+    {"Age", "age", 10, VALUE_ELAPSED, JOBS, get_age, 0,
+     "how old the latest figures of a running job or step are"},
     {"Rank", "rank", 6, VALUE_COUNT, RANKS, get_rank, 0,
      "the rank in MPI_COMM_WORLD, or a plain task's number"},
     {"Node", "node", 10, VALUE_TEXT, RANKS | NODES, get_node, 0, "the node"},

@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "accounting/cli/jobid.h"
+#include "accounting/cli/progress.h"
 #include "common/clock.h"
 
 /* Most getters take no argument. */
@@ -124,6 +125,8 @@ GETTER(get_state)
 {
     const Query__Details *const details = details_of(row);
 
+    if (!details->state && progress_is_running(row->job, row->step))
+        return text(value, "RUNNING");
     if (!details->state || !details->has_cancelled_by)
         return text(value, details->state);
     snprintf(value->buffer, sizeof value->buffer, "%s by %" PRId64, details->state,
@@ -145,7 +148,7 @@ static bool step_time(const struct row *row, enum tally tally, struct value *val
 {
     const Query__Totals *const totals = row->step ? row->step->totals : NULL;
 
-    return totals && totals->n_tally > TALLY_SNAPSHOTS && totals->tally[TALLY_SNAPSHOTS] == 0 &&
+    return totals && totals->n_tally > tally &&
            number(value, totals->tally[tally] > 0, totals->tally[tally] / US_PER_S);
 }
 
@@ -162,7 +165,13 @@ GETTER(get_end)
     const Query__Details *const details = details_of(row);
 
     return number(value, details->has_end_time, (uint64_t)details->end_time) ||
-           step_time(row, TALLY_LAST_US, value);
+           (!progress_is_open(row->job, row->step) && step_time(row, TALLY_LAST_US, value));
+}
+
+GETTER(get_age)
+{
+    return number(value, progress_is_running(row->job, row->step),
+                  progress_age(row->job, row->step));
 }
 
 GETTER(get_elapsed)
@@ -170,8 +179,9 @@ GETTER(get_elapsed)
     if (!get_start(row, 0, value))
         return false;
     const uint64_t start = metric_sum(value->number, (uint64_t)details_of(row)->suspended);
-    const uint64_t end = get_end(row, 0, value) ? value->number : (uint64_t)time(NULL);
-    return number(value, true, elapsed(start, end));
+    const bool ended = get_end(row, 0, value);
+    const uint64_t end = ended ? value->number : (uint64_t)time(NULL);
+    return number(value, ended || !row->job->details->has_end_time, elapsed(start, end));
 }
 
 GETTER(get_total_cpu)

@@ -16,6 +16,8 @@ getter get_metric;
 /* The argument is an enum tally. */
 getter get_tally, get_efficiency, get_rank_count, get_rank_flag;
 
+getter get_age;
+
 /* The argument is whether the id is raw. */
 getter get_job_id;
 

@@ -9,4 +9,7 @@
 void remarks_make(struct output *output, const Query__Job *job, const Query__Step *step,
                   bool listing);
 
+/* The same as an array of lines. */
+GPtrArray *remarks_list(const Query__Job *job, const Query__Step *step, bool listing);
+
 #endif

@@ -16,6 +16,11 @@ tests_unit_store_jobs_SOURCES = tests/unit/store_jobs.c
 tests_unit_store_jobs_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
 tests_unit_store_jobs_LDADD = $(scratch_libs)
 
+check_PROGRAMS += tests/unit/snapshots
+tests_unit_snapshots_SOURCES = tests/unit/snapshots.c
+tests_unit_snapshots_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
+tests_unit_snapshots_LDADD = $(scratch_libs)
+
 check_PROGRAMS += tests/unit/store_totals
 tests_unit_store_totals_SOURCES = tests/unit/store_totals.c
 tests_unit_store_totals_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)

@@ -1,0 +1,26 @@
+#include "accounting/cli/progress.h"
+
+#include "common/clock.h"
+
+static uint64_t tally_of(const Query__Job *job, const Query__Step *step, enum tally which)
+{
+    const Query__Totals *const totals = step ? step->totals : job->totals;
+
+    return which < totals->n_tally ? totals->tally[which] : 0;
+}
+
+bool progress_is_open(const Query__Job *job, const Query__Step *step)
+{
+    return tally_of(job, step, TALLY_OPEN_RECORDS) > 0;
+}
+
+bool progress_is_running(const Query__Job *job, const Query__Step *step)
+{
+    return progress_is_open(job, step) && !job->details->has_end_time &&
+           !(step && step->details->has_end_time);
+}
+
+uint64_t progress_age(const Query__Job *job, const Query__Step *step)
+{
+    return elapsed(tally_of(job, step, TALLY_LAST_US), wall_us()) / US_PER_S;
+}
