@@ -41,6 +41,8 @@ static const struct key keys[] = {
     {"SpoolDir", PATH, AT(spool_dir), "/var/spool/mpiacct"},
     {"RunDir", PATH, AT(run_dir), "/run/mpiacct"},
     {"MungeSocket", PATH, AT(munge_socket)},
+    {"SnapshotInterval", NUMBER, AT(snapshot_interval), "60", .max = 86400},
+    {"MinSnapshotInterval", NUMBER, AT(min_snapshot_interval), "10", .max = 86400},
     {"SummaryField", CHOICE, AT(summary_field), "SystemComment",
      .choices = "SystemComment, AdminComment, none"},
     {"PrivateData", TEXT, AT(private_data)},

@@ -23,6 +23,8 @@ struct config {
     char *spool_dir;
     char *run_dir;
     char *munge_socket;
+    uint32_t snapshot_interval; /* seconds */
+    uint32_t min_snapshot_interval;
     uint32_t summary_field; /* enum summary_field */
     char *private_data;
 

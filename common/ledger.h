@@ -48,6 +48,7 @@ struct ledger_header {
 
     char program[LEDGER_TEXT_SIZE];
     char library[LEDGER_TEXT_SIZE];
+    char cpus[LEDGER_TEXT_SIZE]; /* that it was bound to, as in "0-3,8" */
     char note[LEDGER_TEXT_SIZE]; /* why the counts are not whole */
 };
 

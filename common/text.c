@@ -1,10 +1,8 @@
 #include "common/text.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 char *text_trim(char *text)
@@ -17,16 +15,16 @@ char *text_trim(char *text)
     return text;
 }
 
+/* Not strtoull, which new headers turn into a symbol that a container's older libc lacks. */
 bool text_to_number(const char *text, uint64_t max, uint64_t *number)
 {
-    char *end;
+    uint64_t value = 0;
 
-    if (!isdigit((unsigned char)*text))
-        return false;
-    errno = 0;
-    const uint64_t value = strtoull(text, &end, 10);
-    if (errno || *end || value > max)
-        return false;
+    do {
+        if (*text < '0' || *text > '9' || __builtin_mul_overflow(value, 10, &value) ||
+            __builtin_add_overflow(value, *text - '0', &value) || value > max)
+            return false;
+    } while (*++text);
     *number = value;
     return true;
 }

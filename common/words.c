@@ -1,27 +1,50 @@
 #include "common/words.h"
 
 #include <stddef.h>
+#include <string.h>
 #include <strings.h>
 
 #include "common/text.h"
 
+enum { MAX_NUMBER = 1000000 };
+
+/* A word whose name has an equals sign sets a uint32_t, and any other a bool. */
 static const struct word {
     const char *name;
     size_t offset;
 } table[] = {
     {"detail", offsetof(struct words, detail)},
+    {"interval=SECONDS", offsetof(struct words, interval)},
     {"quiet", offsetof(struct words, quiet)},
     {"off", offsetof(struct words, off)},
     {0},
 };
 
-static bool set(struct words *words, const char *name, struct error *error)
+static bool set_number(uint32_t *field, const struct word *word, char *value, struct error *error)
 {
-    for (const struct word *word = table; word->name; word++)
-        if (strcasecmp(word->name, name) == 0) {
-            *(bool *)((char *)words + word->offset) = true;
-            return true;
-        }
+    uint64_t number;
+
+    if (!value || !text_to_number(text_trim(value), MAX_NUMBER, &number) || number == 0)
+        return fail(error, "--mpi-volume=%s takes a whole number from 1 to %d", word->name,
+                    MAX_NUMBER);
+    *field = (uint32_t)number;
+    return true;
+}
+
+static bool set(struct words *words, char *text, struct error *error)
+{
+    const char *const name = text_trim(strsep(&text, "="));
+
+    for (const struct word *word = table; word->name; word++) {
+        const size_t length = strcspn(word->name, "=");
+        void *const field = (char *)words + word->offset;
+        if (strlen(name) != length || strncasecmp(word->name, name, length) != 0)
+            continue;
+        if (word->name[length])
+            return set_number(field, word, text, error);
+        *(bool *)field = true;
+        return !text || fail(error, "--mpi-volume=%s takes no value", word->name);
+    }
 
     error_set(error, "--mpi-volume has no word \"%s\": the words are %s", name, table[0].name);
     for (const struct word *word = table + 1; word->name; word++)

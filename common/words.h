@@ -2,12 +2,15 @@
 #ifndef MPIACCT_COMMON_WORDS_H
 #define MPIACCT_COMMON_WORDS_H
 
+#include <stdint.h>
+
 #include "common/error.h"
 
 struct words {
     bool detail; /* time every call, and keep each rank's function table */
     bool quiet;  /* print no summary at the end */
     bool off;
+    uint32_t interval; /* seconds between snapshots, or 0 */
 };
 
 /* Reads a comma-separated list, in any letter case. NULL is the empty list. */

@@ -7,6 +7,7 @@ spank_spank_mpiacct_la_SOURCES = \
 	spank/job.c spank/job.h \
 	spank/option.c spank/option.h \
 	spank/program.c spank/program.h \
+	spank/snapshot.c spank/snapshot.h \
 	spank/step.c spank/step.h \
 	spank/worker.c spank/worker.h
 spank_spank_mpiacct_la_CPPFLAGS = $(AM_CPPFLAGS) $(SLURM_CFLAGS) \

@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <slurm/slurm.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/clock.h"
@@ -69,6 +70,10 @@ bool job_describe(spank_t spank, Record__Node *step)
     spank_get_item(spank, S_JOB_LOCAL_TASK_COUNT, &step->task_count);
     spank_get_item(spank, S_JOB_NCPUS, &cpus);
     spank_get_item(spank, S_JOB_UID, &uid);
+    /* slurmstepd's own environment, not the job's. */
+    step->node = getenv("SLURMD_NODENAME");
+    if (!step->node)
+        step->node = "";
     step->cpus = cpus;
     step->uid = uid;
     step->start_us = wall_us();

@@ -22,7 +22,7 @@ const char *job_find_variable(spank_t spank, const char *prefix);
 const char *job_program(spank_t spank);
 const char *job_command(spank_t spank);
 
-/* Fills in the numbers that say which step this is. Returns false for the extern step. */
+/* Fills in which step this is, and where. Returns false for the extern step. */
 bool job_describe(spank_t spank, Record__Node *step);
 
 #endif

@@ -56,6 +56,17 @@ static void name_socket(const Record__Node *record)
         chmod(step.config.run_dir, 0711);
 }
 
+/* A user may not ask for snapshots more often than the site allows. */
+static uint32_t snapshot_interval(void)
+{
+    const uint32_t wanted = step.choice.words.interval;
+    const uint32_t least = step.config.min_snapshot_interval;
+
+    if (wanted == 0)
+        return step.config.snapshot_interval;
+    return wanted > least ? wanted : least;
+}
+
 void step_begin(spank_t spank, int argc, char **argv)
 {
     Record__Node record;
@@ -73,8 +84,9 @@ void step_begin(spank_t spank, int argc, char **argv)
         job_log("cannot count MPI calls without %s: %m", SHIM_PATH);
     name_socket(&record);
     getrusage(RUSAGE_CHILDREN, &step.children);
-    step.worker = worker_create(&step.config, &record, job_command(spank), step.choice.words.detail,
-                                step.socket_path, &error);
+    const struct worker_options options = {job_command(spank), step.socket_path,
+                                           step.choice.words.detail, snapshot_interval()};
+    step.worker = worker_create(&step.config, &record, &options, &error);
     if (!step.worker)
         job_log("this step is not measured: %s", error.text);
 }
@@ -103,7 +115,8 @@ void step_task_started(spank_t spank)
 {
     if (!step.worker)
         return;
-    const struct task_event event = describe_task(spank);
+    struct task_event event = describe_task(spank);
+    event.gpus = job_getenv_number(spank, "SLURM_GPUS_ON_NODE", 0) > 0;
     step.running_tasks++;
     worker_task_started(step.worker, &event);
 }
@@ -118,8 +131,6 @@ void step_task_ended(spank_t spank)
     event.usage = usage_between(&before, &step.children);
 
     /* slurmstepd has just set these for the task's epilog, over whatever the user had. */
-    const char *const node = job_getenv(spank, "SLURMD_NODENAME");
-    snprintf(event.node, sizeof event.node, "%s", node ? node : "");
     event.pmix_job = job_getenv_number(spank, "SLURM_JOB_ID", 0);
     event.pmix_rank = job_getenv_number(spank, "SLURM_PROCID", event.number);
 

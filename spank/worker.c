@@ -2,13 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/random.h>
 #include <unistd.h>
 
@@ -18,12 +18,16 @@
 #include "common/clock.h"
 #include "pmix_hooks/fetch.h"
 #include "spank/job.h"
+#include "spank/snapshot.h"
 
 /* How long a step's end may be held up, in all, and how much of that the collector may take. */
 #define HOLD_NS (1800 * NS_PER_MS)
 #define DELIVERY_NS (1500 * NS_PER_MS)
 /* How long a step goes on with other steps' records. */
 #define BACKLOG_NS (100 * NS_PER_MS)
+
+#define FIRST_SNAPSHOT_NS (2 * NS_PER_S)
+#define SNAPSHOT_STAGGER_NS (4 * NS_PER_MS)
 
 enum order_kind { TASK_STARTED, TASK_ENDED, REPORT, FINISH };
 
@@ -47,6 +51,9 @@ struct worker {
     struct roster *roster;
     struct gather *gather;
     bool any_task;
+    bool reported_once;
+    uint64_t interval;
+    uint64_t next_snapshot; /* 0 before the first task, and after the last */
     size_t reported_ledgers;
 };
 
@@ -84,20 +91,70 @@ static size_t ledger_count(const struct roster *roster)
     return roster->rank_count + roster->refused;
 }
 
+static bool compose(struct worker *worker, struct roster *roster, ProtobufCBinaryData *packed,
+                    struct error *error)
+{
+    Record__Node *const step = &worker->step;
+
+    step->sequence++;
+    step->end_us = step->start_us + (monotonic_ns() - worker->start) / NS_PER_US;
+    step->has_snapshot = step->snapshot = roster != worker->roster;
+    return compose_record(step, roster, packed, error);
+}
+
 static void report(struct worker *worker)
 {
     ProtobufCBinaryData packed;
     struct error error;
 
+    worker->next_snapshot = 0;
+    worker->reported_once = true;
     worker->reported_ledgers = ledger_count(worker->roster);
-    worker->step.sequence++;
-    worker->step.end_us = worker->step.start_us + (monotonic_ns() - worker->start) / NS_PER_US;
-    if (!compose_record(&worker->step, worker->roster, &packed, &error)) {
+    if (!compose(worker, worker->roster, &packed, &error)) {
         job_log("this step's record is lost: %s", error.text);
         return;
     }
     deliver(worker, &packed);
     free(packed.data);
+}
+
+/* The first comes early, and a large step's nodes are spread out so as not to swamp the collector.
+ */
+static void plan_snapshots(struct worker *worker)
+{
+    const uint64_t spread = worker->step.node_count * SNAPSHOT_STAGGER_NS;
+
+    worker->next_snapshot =
+        monotonic_ns() + FIRST_SNAPSHOT_NS +
+        worker->step.id % ((spread < worker->interval ? spread : worker->interval) + 1);
+}
+
+/* Returns the milliseconds until the next one, or -1. */
+static int send_due_snapshot(struct worker *worker)
+{
+    ProtobufCBinaryData packed;
+    struct error ignored; /* the final record will meet it too */
+
+    if (worker->next_snapshot == 0)
+        return -1;
+    if (monotonic_ns() >= worker->next_snapshot) {
+        struct roster *const roster = snapshot_is_busy() ? NULL : gather_snapshot(worker->gather);
+        if (roster && compose(worker, roster, &packed, &ignored))
+            snapshot_send(worker->config, packed);
+        roster_destroy(roster);
+        worker->next_snapshot = monotonic_ns() + worker->interval;
+    }
+    return (int)(elapsed(monotonic_ns(), worker->next_snapshot) / NS_PER_MS) + 1;
+}
+
+static void start_task(struct worker *worker, const struct task_event *event)
+{
+    /* Until now slurmstepd has had the user's id, which munge would have told the collector. */
+    if (!worker->any_task)
+        plan_snapshots(worker);
+    worker->any_task = true;
+    worker->step.has_gpus = worker->step.gpus = event->gpus;
+    gather_task_started(worker->gather, event->task, event->number, event->pid);
 }
 
 static void end_task(struct worker *worker, const struct task_event *event)
@@ -106,8 +163,6 @@ static void end_task(struct worker *worker, const struct task_event *event)
     void *const published =
         pmix_fetch(event->pmix_job, worker->step.step_id, event->pmix_rank, &size);
 
-    if (*event->node)
-        memcpy(worker->node, event->node, sizeof worker->node);
     gather_task_ended(worker->gather, event->task, &event->usage, published, size);
     free(published);
 }
@@ -118,7 +173,7 @@ static void finish(struct worker *worker)
     gather_destroy(worker->gather);
     worker->gather = NULL;
     if (worker->any_task &&
-        (worker->step.sequence == 0 || ledger_count(worker->roster) > worker->reported_ledgers))
+        (!worker->reported_once || ledger_count(worker->roster) > worker->reported_ledgers))
         report(worker);
 }
 
@@ -129,8 +184,7 @@ static bool obey(struct worker *worker, const struct order *order)
 
     switch (order->kind) {
     case TASK_STARTED:
-        worker->any_task = true;
-        gather_task_started(worker->gather, event->task, event->number, event->pid);
+        start_task(worker, event);
         return true;
     case TASK_ENDED:
         end_task(worker, event);
@@ -154,7 +208,7 @@ static void *work(void *argument)
 
     config_add_slurm(worker->config);
     for (;;) {
-        poll(watched, 2, -1);
+        poll(watched, 2, send_due_snapshot(worker));
         if (watched[0].revents)
             gather_serve(worker->gather);
         while (read(worker->orders[0], &order, sizeof order) == sizeof order)
@@ -198,23 +252,23 @@ static void destroy(struct worker *worker)
     free(worker);
 }
 
-static bool start(struct worker *worker, bool detail, const char *socket_path, struct error *error)
+static bool start(struct worker *worker, const struct worker_options *options, struct error *error)
 {
-    worker->roster = roster_create(worker->step.task_count, detail);
+    worker->roster = roster_create(worker->step.task_count, options->detail);
     if (!worker->roster || pipe2(worker->orders, O_CLOEXEC | O_NONBLOCK) != 0 ||
         getrandom(&worker->step.id, sizeof worker->step.id, GRND_NONBLOCK) < 0)
         return fail(error, "%m");
     worker->gather = gather_create(worker->roster, error);
     if (!worker->gather)
         return false;
-    if (!gather_listen(worker->gather, socket_path, worker->step.uid, error))
+    if (!gather_listen(worker->gather, options->socket_path, worker->step.uid, error))
         job_log("%s; check RunDir. Only ranks that finalize under PMIx are counted", error->text);
     errno = start_thread(&worker->thread, work, worker);
     return errno == 0 || fail(error, "cannot start a thread: %m");
 }
 
-struct worker *worker_create(struct config *config, const Record__Node *step, const char *command,
-                             bool detail, const char *socket_path, struct error *error)
+struct worker *worker_create(struct config *config, const Record__Node *step,
+                             const struct worker_options *options, struct error *error)
 {
     struct worker *const worker = malloc(sizeof *worker);
 
@@ -225,11 +279,12 @@ struct worker *worker_create(struct config *config, const Record__Node *step, co
     *worker = (struct worker){
         .config = config, .orders = {-1, -1}, .step = *step, .start = monotonic_ns()};
     sem_init(&worker->reported, 0, 0);
-    snprintf(worker->command, sizeof worker->command, "%s", command);
-    gethostname(worker->node, sizeof worker->node - 1);
+    snprintf(worker->command, sizeof worker->command, "%s", options->command);
+    worker->interval = options->interval * NS_PER_S;
+    snprintf(worker->node, sizeof worker->node, "%s", step->node);
     worker->step.command = worker->command;
     worker->step.node = worker->node;
-    if (start(worker, detail, socket_path, error))
+    if (start(worker, options, error))
         return worker;
     destroy(worker);
     return NULL;

@@ -3,8 +3,6 @@
 #ifndef MPIACCT_SPANK_WORKER_H
 #define MPIACCT_SPANK_WORKER_H
 
-#include <limits.h>
-
 #include "common/config.h"
 #include "common/record.h"
 
@@ -14,17 +12,24 @@ struct task_event {
     uint32_t task;   /* within the node */
     uint32_t number; /* within the step */
     pid_t pid;
+    bool gpus;
 
     /* Only when it has ended. */
     struct metrics usage;
     uint32_t pmix_job;
     uint32_t pmix_rank;
-    char node[HOST_NAME_MAX + 1];
+};
+
+struct worker_options {
+    const char *command;
+    const char *socket_path;
+    bool detail;
+    uint32_t interval; /* seconds between snapshots */
 };
 
 /* config must never be freed, since the thread may outlast worker_finish. */
-struct worker *worker_create(struct config *config, const Record__Node *step, const char *command,
-                             bool detail, const char *socket_path, struct error *error);
+struct worker *worker_create(struct config *config, const Record__Node *step,
+                             const struct worker_options *options, struct error *error);
 
 void worker_task_started(struct worker *worker, const struct task_event *event);
 

@@ -8,6 +8,7 @@ accounting_node_libnode_la_SOURCES = \
 	accounting/node/reading.c accounting/node/reading.h \
 	accounting/node/spool.c accounting/node/spool.h \
 	accounting/node/roster.c accounting/node/roster.h \
+	accounting/node/timeline.c accounting/node/timeline.h \
 	accounting/node/usage.c accounting/node/usage.h
 node_libs = accounting/node/libnode.la accounting/wire/libwire.la common/libcommon.la
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/clock.h"
 #include "common/hash.h"
 
 static const enum metric usage_metrics[] = {METRIC_USER_CPU, METRIC_SYSTEM_CPU, METRIC_MAX_RSS};
@@ -31,6 +32,7 @@ struct draft {
     size_t detail_count;
     uint32_t *program_of_text; /* its index in the record, plus 1 */
     struct metrics totals;
+    struct timeline_message timeline;
 };
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
@@ -121,6 +123,9 @@ static void add_rank(struct draft *draft, const struct rank *rank)
     message->has_sampled = message->sampled = rank->sampled;
     message->has_unfinished = message->unfinished = rank->unfinished;
     message->last_call = text_or_null(draft, rank->last_call);
+    message->has_last_call_us = rank->last_call != 0;
+    message->last_call_us = rank->last_call_ns / NS_PER_US;
+    message->cpus = text_or_null(draft, rank->cpus);
     message->note = text_or_null(draft, rank->note);
     message->calls = draft->detail + draft->detail_count;
     message->n_calls = rank->calls.count;
@@ -180,6 +185,18 @@ static void add_tasks(struct draft *draft)
     }
 }
 
+static void add_timeline(struct draft *draft)
+{
+    Record__Node *const record = &draft->record;
+    struct timeline timeline = draft->roster->timeline;
+
+    if (record->n_runs == 0)
+        return;
+    timeline_add(&timeline, elapsed(record->start_us, record->end_us), &draft->totals);
+    timeline_to_message(&timeline, &draft->timeline);
+    record->timeline = &draft->timeline.message;
+}
+
 static bool allocate(struct draft *draft)
 {
     const struct roster *const roster = draft->roster;
@@ -219,6 +236,7 @@ static bool pack(struct draft *draft, ProtobufCBinaryData *packed, struct error 
 
     add_runs(draft);
     add_tasks(draft);
+    add_timeline(draft);
     record_set_metrics(&totals, &draft->totals);
     record->format = RECORD_FORMAT;
     record->task_count = draft->roster->task_count;

@@ -6,6 +6,7 @@
 #include <sys/epoll.h>
 #include <sys/queue.h>
 #include <sys/syscall.h>
+#include <sys/timerfd.h>
 #include <unistd.h>
 
 #include "accounting/node/inbox.h"
@@ -18,7 +19,7 @@ enum { BATCH = 1024 };
 /* A task, or a rank whose ledger we hold. */
 struct process {
     LIST_ENTRY(process) link;
-    struct task *task;
+    uint32_t task;
     pid_t pid;
     int pidfd;  /* -1 once it has ended */
     int ledger; /* -1 for a task */
@@ -31,12 +32,29 @@ struct gather {
     struct roster *roster;
     int events;
     int inbox;
+    int timer; /* for the timeline */
+    uint64_t start;
     char *path;
     LIST_HEAD(, process) processes;
     size_t process_count;
     size_t process_limit;
     bool *reaped; /* for each task: its usage is the kernel's whole account */
 };
+
+static bool watch(const struct gather *gather, int fd, struct process *process)
+{
+    struct epoll_event event = {.events = EPOLLIN, .data.ptr = process};
+    return epoll_ctl(gather->events, EPOLL_CTL_ADD, fd, &event) == 0;
+}
+
+/* Each second at first, so that a short step has a timeline too, and in the end each minute. */
+static bool set_timer(const struct gather *gather)
+{
+    const uint64_t seconds = (monotonic_ns() - gather->start) / NS_PER_S / 8 + 1;
+    const struct itimerspec once = {.it_value.tv_sec = (time_t)(seconds < 60 ? seconds : 60)};
+
+    return timerfd_settime(gather->timer, 0, &once, NULL) == 0;
+}
 
 struct gather *gather_create(struct roster *roster, struct error *error)
 {
@@ -45,12 +63,15 @@ struct gather *gather_create(struct roster *roster, struct error *error)
     if (gather) {
         /* Two descriptors each, and half of all are left to slurmstepd. */
         const long limit = sysconf(_SC_OPEN_MAX) / 4;
-        *gather = (struct gather){.roster = roster,
-                                  .events = epoll_create1(EPOLL_CLOEXEC),
-                                  .inbox = -1,
-                                  .process_limit = limit < 4096 ? (size_t)limit : 4096,
-                                  .reaped = calloc(roster->task_count, sizeof(bool))};
-        if (gather->events >= 0 && gather->reaped)
+        *gather =
+            (struct gather){.roster = roster,
+                            .events = epoll_create1(EPOLL_CLOEXEC),
+                            .inbox = -1,
+                            .timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK),
+                            .start = monotonic_ns(),
+                            .process_limit = limit < 4096 ? (size_t)limit : 4096,
+                            .reaped = calloc(roster->task_count, sizeof(bool))};
+        if (gather->reaped && watch(gather, gather->timer, NULL) && set_timer(gather))
             return gather;
     }
     error_set(error, "cannot watch the step: %m");
@@ -58,10 +79,9 @@ struct gather *gather_create(struct roster *roster, struct error *error)
     return NULL;
 }
 
-static bool watch(const struct gather *gather, int fd, struct process *process)
+static uint32_t task_index(const struct gather *gather, const struct task *task)
 {
-    struct epoll_event event = {.events = EPOLLIN, .data.ptr = process};
-    return epoll_ctl(gather->events, EPOLL_CTL_ADD, fd, &event) == 0;
+    return (uint32_t)(task - gather->roster->tasks);
 }
 
 /* Closing is not enough, while a task that has been forked holds a copy of the descriptor. */
@@ -96,6 +116,8 @@ void gather_destroy(struct gather *gather)
         unlink(gather->path);
         close(gather->inbox);
     }
+    if (gather->timer >= 0)
+        close(gather->timer);
     if (gather->events >= 0)
         close(gather->events);
     free(gather->reaped);
@@ -118,39 +140,52 @@ int gather_fd(const struct gather *gather)
     return gather->events;
 }
 
-static bool load(struct gather *gather, const struct process *process, struct reading *reading)
+static bool read_ledger(const struct process *process, struct reading *reading, struct error *error)
+{
+    return reading_load(reading, process->ledger, process->end ? process->end : monotonic_ns(),
+                        error);
+}
+
+/* Reads the ledger of a rank that has ended, or of one that runs, for roster. */
+static bool load(struct roster *roster, const struct process *process, struct reading *reading)
 {
     struct error error;
 
-    if (!reading_load(reading, process->ledger, process->end ? process->end : monotonic_ns(),
-                      &error)) {
-        roster_refuse(gather->roster, process->task, error.text);
+    if (!read_ledger(process, reading, &error)) {
+        roster_refuse(roster, roster_task(roster, process->task), error.text);
         return false;
     }
-    /* A rank that is killed takes no reading of its own. */
-    if (!metrics_has(&reading->metrics, METRIC_USER_CPU))
-        metrics_fold(&reading->metrics, &process->usage);
+    /* A rank takes a reading of its own only as it ends, and not if it is killed. */
+    if (!metrics_has(&reading->metrics, METRIC_USER_CPU)) {
+        const struct metrics usage = process->end ? process->usage : usage_of_process(process->pid);
+        metrics_fold(&reading->metrics, &usage);
+    }
     return true;
+}
+
+static void enrol(struct roster *roster, const struct process *process, Record__Source source)
+{
+    struct reading reading;
+
+    if (!load(roster, process, &reading))
+        return;
+    roster_add(roster, &reading, roster_task(roster, process->task), process->pid, source);
+    reading_clear(&reading);
 }
 
 static void enrol_ledger(struct gather *gather, struct process *process)
 {
-    struct reading reading;
-
-    if (load(gather, process, &reading)) {
-        roster_add(gather->roster, &reading, process->task, process->pid, RECORD__SOURCE__LEDGER);
-        reading_clear(&reading);
-    }
+    enrol(gather->roster, process, RECORD__SOURCE__LEDGER);
     drop(gather, process);
 }
 
-static struct process *find_awaited(const struct gather *gather, const struct task *task)
+static struct process *find_awaited(const struct gather *gather, uint32_t task)
 {
     struct process *process;
 
-    LIST_FOREACH(process, &gather->processes, link)
-    if (process->task == task && process->awaited_token)
-        break;
+    LIST_FOREACH (process, &gather->processes, link)
+        if (process->task == task && process->awaited_token)
+            break;
     return process;
 }
 
@@ -178,8 +213,8 @@ static void task_exited(struct gather *gather, struct process *process)
     const struct metrics usage = usage_of_exited_child(process->pid);
 
     if (usage.known) {
-        process->task->usage = usage;
-        gather->reaped[process->task - gather->roster->tasks] = true;
+        gather->roster->tasks[process->task].usage = usage;
+        gather->reaped[process->task] = true;
     }
     drop(gather, process);
 }
@@ -193,15 +228,17 @@ static void ended(struct gather *gather, struct process *process)
 }
 
 /* Takes over ledger if it returns true. */
-static bool add_process(struct gather *gather, struct task *task, pid_t pid, int ledger)
+static bool add_process(struct gather *gather, const struct task *task, pid_t pid, int ledger)
 {
     struct process *const process =
         gather->process_count < gather->process_limit ? malloc(sizeof *process) : NULL;
 
     if (!process)
         return false;
-    *process = (struct process){
-        .task = task, .pid = pid, .pidfd = (int)syscall(SYS_pidfd_open, pid, 0), .ledger = ledger};
+    *process = (struct process){.task = task_index(gather, task),
+                                .pid = pid,
+                                .pidfd = (int)syscall(SYS_pidfd_open, pid, 0),
+                                .ledger = ledger};
     const bool gone = process->pidfd < 0 && errno == ESRCH;
     LIST_INSERT_HEAD(&gather->processes, process, link);
     gather->process_count++;
@@ -216,7 +253,7 @@ static void read_letter(struct gather *gather, const struct letter *letter)
 {
     struct task *const task = roster_task(gather->roster, letter->notice.task);
 
-    if (letter->pid && letter->notice.max_rss && !gather->reaped[task - gather->roster->tasks])
+    if (letter->pid && letter->notice.max_rss && !gather->reaped[task_index(gather, task)])
         metrics_add(&task->usage, METRIC_MAX_RSS, letter->notice.max_rss);
     if (letter->pid)
         roster_note(task, letter->notice.note);
@@ -231,10 +268,28 @@ static void read_letter(struct gather *gather, const struct letter *letter)
     close(letter->fd);
 }
 
+static void extend_timeline(const struct gather *gather)
+{
+    struct metrics totals = gather->roster->totals;
+    const struct process *process;
+    struct reading reading;
+    struct error ignored; /* it is reported when the rank ends */
+
+    LIST_FOREACH (process, &gather->processes, link)
+        if (process->ledger >= 0 && read_ledger(process, &reading, &ignored)) {
+            if (reading.header.state != LEDGER_STARTING)
+                metrics_fold(&totals, &reading.metrics);
+            reading_clear(&reading);
+        }
+    timeline_add(&gather->roster->timeline, (monotonic_ns() - gather->start) / NS_PER_US, &totals);
+    set_timer(gather);
+}
+
 void gather_serve(struct gather *gather)
 {
     struct epoll_event events[BATCH];
     struct letter letter;
+    uint64_t expirations;
 
     for (int i = 0; i < BATCH && gather->inbox >= 0 && inbox_take(gather->inbox, &letter); i++)
         read_letter(gather, &letter);
@@ -242,6 +297,8 @@ void gather_serve(struct gather *gather)
     for (int i = 0; i < count; i++)
         if (events[i].data.ptr)
             ended(gather, events[i].data.ptr);
+    if (read(gather->timer, &expirations, sizeof expirations) > 0)
+        extend_timeline(gather);
 }
 
 void gather_task_started(struct gather *gather, uint32_t index, uint32_t number, pid_t pid)
@@ -263,36 +320,38 @@ static bool complete_copy(struct reading *copy, const struct reading *ledger)
     if (ledger->metrics.value[METRIC_CALLS] != copy->metrics.value[METRIC_CALLS])
         return false;
     copy->header.state = ledger->header.state;
+    copy->last_call_ns = ledger->last_call_ns;
     for (size_t i = 0; i < sizeof later / sizeof *later; i++)
         if (metrics_has(&ledger->metrics, later[i]))
             metrics_set(&copy->metrics, later[i], ledger->metrics.value[later[i]]);
     return true;
 }
 
-static bool holds_ledger_of(const struct gather *gather, const struct task *task)
+static bool holds_ledger_of(const struct gather *gather, uint32_t task)
 {
     const struct process *process;
 
-    LIST_FOREACH(process, &gather->processes, link)
-    if (process->task == task && process->ledger >= 0)
-        break;
+    LIST_FOREACH (process, &gather->processes, link)
+        if (process->task == task && process->ledger >= 0)
+            break;
     return process != NULL;
 }
 
 static void enrol_copy(struct gather *gather, struct task *task, struct reading *copy)
 {
-    struct process *const process = find_awaited(gather, task);
+    struct process *const process = find_awaited(gather, task_index(gather, task));
     struct reading ledger;
 
     if (process && process->awaited_token == copy->header.token) {
-        if (load(gather, process, &ledger)) {
+        if (load(gather->roster, process, &ledger)) {
             const bool same = complete_copy(copy, &ledger);
             roster_add(gather->roster, same ? copy : &ledger, task, process->pid,
                        same ? RECORD__SOURCE__PMIX : RECORD__SOURCE__LEDGER);
             reading_clear(&ledger);
         }
         drop(gather, process);
-    } else if (!holds_ledger_of(gather, task) && !roster_has(gather->roster, copy->header.token)) {
+    } else if (!holds_ledger_of(gather, task_index(gather, task)) &&
+               !roster_has(gather->roster, copy->header.token)) {
         copy->header.state = LEDGER_FINISHED;
         *task->note = '\0'; /* it may have said why it has no ledger */
         roster_add(gather->roster, copy, task, 0, RECORD__SOURCE__PMIX);
@@ -307,7 +366,7 @@ void gather_task_ended(struct gather *gather, uint32_t index, const struct metri
     struct error error;
 
     gather_serve(gather);
-    if (!gather->reaped[task - gather->roster->tasks])
+    if (!gather->reaped[task_index(gather, task)])
         metrics_fold(&task->usage, usage);
     if (published && reading_parse(&copy, published, size, monotonic_ns(), &error)) {
         enrol_copy(gather, task, &copy);
@@ -315,7 +374,7 @@ void gather_task_ended(struct gather *gather, uint32_t index, const struct metri
     } else if (published) {
         roster_refuse(gather->roster, task, error.text);
     }
-    struct process *const unclaimed = find_awaited(gather, task);
+    struct process *const unclaimed = find_awaited(gather, task_index(gather, task));
     if (unclaimed)
         enrol_ledger(gather, unclaimed);
 }
@@ -325,10 +384,23 @@ void gather_sweep(struct gather *gather)
     gather_serve(gather);
     for (struct process *process = LIST_FIRST(&gather->processes), *next; process; process = next) {
         next = LIST_NEXT(process, link);
-        if (process->ledger < 0)
-            continue;
-        if (!process->end)
-            process->usage = usage_of_process(process->pid);
-        enrol_ledger(gather, process);
+        if (process->ledger >= 0)
+            enrol_ledger(gather, process);
     }
+}
+
+struct roster *gather_snapshot(const struct gather *gather)
+{
+    struct roster *const snapshot = roster_copy(gather->roster);
+    const struct process *process;
+
+    if (!snapshot)
+        return NULL;
+    LIST_FOREACH (process, &gather->processes, link)
+        if (process->ledger < 0)
+            snapshot->tasks[process->task].usage = usage_of_process(process->pid);
+        else
+            enrol(snapshot, process,
+                  process->end ? RECORD__SOURCE__LEDGER : RECORD__SOURCE__SNAPSHOT);
+    return snapshot;
 }

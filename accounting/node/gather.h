@@ -25,6 +25,9 @@ void gather_task_started(struct gather *gather, uint32_t task, uint32_t number, 
 void gather_task_ended(struct gather *gather, uint32_t task, const struct metrics *usage,
                        const void *published, size_t size);
 
+/* A copy of the roster that also has the running ranks, as they are now, or NULL. */
+struct roster *gather_snapshot(const struct gather *gather);
+
 /* Adds the ranks that are left, as they are now. */
 void gather_sweep(struct gather *gather);
 

@@ -72,8 +72,10 @@ static void count_open_call(struct reading *reading, const struct entries *entri
             continue;
         cell->calls++;
         cell->measured_ns = metric_sum(cell->measured_ns, ns);
-        if (!*reading->last_call)
+        if (ns >= reading->last_call_ns) {
             memcpy(reading->last_call, cell->name, sizeof reading->last_call);
+            reading->last_call_ns = ns;
+        }
         return;
     }
 }
@@ -247,6 +249,7 @@ static void read_header(struct reading *reading)
 
     header->program[sizeof header->program - 1] = '\0';
     header->library[sizeof header->library - 1] = '\0';
+    header->cpus[sizeof header->cpus - 1] = '\0';
     header->note[sizeof header->note - 1] = '\0';
     metrics_set(metrics, METRIC_INIT_TIME,
                 elapsed(header->init_start, header->window_start) / NS_PER_US);
@@ -274,6 +277,8 @@ bool reading_parse(struct reading *reading, const void *bytes, size_t size, uint
     if (header->state > LEDGER_FINISHED || (header->size > 0 && header->rank >= header->size))
         return fail(error, "the ledger's header is malformed");
     read_header(reading);
+    if (header->state == LEDGER_FINALIZING)
+        reading->last_call_ns = elapsed(header->window_end, end);
 
     /* A running rank may have added entries since its size was taken. */
     struct entries entries = {

@@ -10,6 +10,7 @@ struct reading {
     struct calls calls;
     bool sampled;
     char last_call[LEDGER_NAME_SIZE]; /* empty if it was in none */
+    uint64_t last_call_ns;
 };
 
 /* Reads the first size bytes of a ledger, which may be anything and need not be aligned. end is

@@ -81,6 +81,38 @@ static bool make_room(struct roster *roster)
     return true;
 }
 
+static bool copy_contents(struct roster *copy, const struct roster *roster)
+{
+    memcpy(copy->tasks, roster->tasks, roster->task_count * sizeof *roster->tasks);
+    copy->detail_rows = roster->detail_rows;
+    copy->totals = roster->totals;
+    copy->timeline = roster->timeline;
+    copy->refused = roster->refused;
+    for (; copy->text_count < roster->text_count; copy->text_count++)
+        if (!(copy->texts[copy->text_count] = strdup(roster->texts[copy->text_count])))
+            return false;
+    for (const struct rank *rank = roster->ranks; copy->rank_count < roster->rank_count; rank++) {
+        if (!make_room(copy))
+            return false;
+        struct rank *const twin = &copy->ranks[copy->rank_count++];
+        *twin = *rank;
+        twin->calls = (struct calls){0};
+        if (!calls_add(&twin->calls, &rank->calls))
+            return false;
+    }
+    return calls_add(&copy->calls, &roster->calls);
+}
+
+struct roster *roster_copy(const struct roster *roster)
+{
+    struct roster *const copy = roster_create(roster->task_count, roster->detail);
+
+    if (copy && copy_contents(copy, roster))
+        return copy;
+    roster_destroy(copy);
+    return NULL;
+}
+
 static void keep_detail(struct roster *roster, struct rank *rank, const struct calls *calls)
 {
     if (roster->detail_rows + calls->count <= MAX_DETAIL_ROWS && calls_add(&rank->calls, calls))
@@ -95,7 +127,9 @@ void roster_add(struct roster *roster, const struct reading *reading, struct tas
     const struct ledger_header *const header = &reading->header;
 
     if (header->state == LEDGER_STARTING || header->size == 0) {
-        roster_note(task, *header->note ? header->note : "it did not get through MPI_Init");
+        roster_note(task, *header->note                        ? header->note
+                          : source == RECORD__SOURCE__SNAPSHOT ? "it is in MPI_Init"
+                                                               : "it did not get through MPI_Init");
         return;
     }
     if (!make_room(roster) || !calls_add(&roster->calls, &reading->calls)) {
@@ -116,11 +150,14 @@ void roster_add(struct roster *roster, const struct reading *reading, struct tas
         .note = intern(roster, header->note),
         .last_call = intern(roster, header->state == LEDGER_FINALIZING ? "MPI_Finalize"
                                                                        : reading->last_call),
+        .cpus = intern(roster, header->cpus),
+        .last_call_ns = reading->last_call_ns,
         .source = source,
         .sampled = reading->sampled,
-        .unfinished = header->state == LEDGER_RUNNING,
+        .unfinished = header->state == LEDGER_RUNNING && source != RECORD__SOURCE__SNAPSHOT,
         .metrics = reading->metrics,
     };
+    metrics_fold(&roster->totals, &reading->metrics);
     task->ranks++;
     if (roster->detail)
         keep_detail(roster, rank, &reading->calls);

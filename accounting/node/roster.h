@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include "accounting/node/reading.h"
+#include "accounting/node/timeline.h"
 
 enum { ROSTER_MAX_RANKS = 1 << 17, ROSTER_MAX_TEXTS = 4096 };
 
@@ -28,7 +29,9 @@ struct rank {
     uint32_t program;
     uint32_t library;
     uint32_t note;
+    uint32_t cpus;
     uint32_t last_call;
+    uint64_t last_call_ns;
     Record__Source source;
     bool sampled;
     bool unfinished;
@@ -44,13 +47,16 @@ struct roster {
     size_t rank_count;
     size_t rank_room;
     size_t detail_rows;
+    struct metrics totals; /* of the ranks */
     struct calls calls;
+    struct timeline timeline;
     char *texts[ROSTER_MAX_TEXTS];
     uint32_t text_count;
     uint32_t refused;
 };
 
 struct roster *roster_create(uint32_t task_count, bool detail);
+struct roster *roster_copy(const struct roster *roster);
 void roster_destroy(struct roster *roster);
 
 /* The task that a job's process claims to run under. Any number gives a task. */

@@ -33,7 +33,7 @@ bool spool_is_empty(const struct config *config);
 /* Delivers records until none is left or time is up. Call config_add_slurm first. */
 bool spool_flush(const struct config *config, struct flush *flush, struct error *error);
 
-/* Delivers a record that could not be spooled. */
+/* Delivers a record that is not in the spool. */
 bool spool_bypass(const struct config *config, const ProtobufCBinaryData *packed, uint64_t deadline,
                   struct error *error);
 

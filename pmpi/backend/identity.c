@@ -1,5 +1,6 @@
 #include "pmpi/backend/identity.h"
 
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,10 +51,38 @@ static void name_library(char *name, size_t size)
     free(description);
 }
 
+static bool may_use(const cpu_set_t *sets, size_t size, size_t cpu)
+{
+    return CPU_ISSET_S(cpu, size, sets);
+}
+
+/* The list stays empty if it does not fit. */
+static void list_cpus(char *list, size_t size)
+{
+    cpu_set_t sets[8];
+    size_t used = 0;
+
+    if (sched_getaffinity(0, sizeof sets, sets) != 0)
+        return;
+    for (size_t cpu = 0; cpu < 8 * sizeof sets && used < size; cpu++) {
+        const size_t first = cpu;
+        if (!may_use(sets, sizeof sets, cpu))
+            continue;
+        while (may_use(sets, sizeof sets, cpu + 1))
+            cpu++;
+        used += (size_t)snprintf(list + used, size - used, "%s%zu", used ? "," : "", first);
+        if (cpu > first && used < size)
+            used += (size_t)snprintf(list + used, size - used, "-%zu", cpu);
+    }
+    if (used >= size)
+        *list = '\0';
+}
+
 void identity_write(struct ledger_header *header, int rank, int size)
 {
     header->rank = (uint32_t)rank;
     header->size = (uint32_t)size;
     header->run = name_run(header);
+    list_cpus(header->cpus, sizeof header->cpus);
     name_library(header->library, sizeof header->library);
 }

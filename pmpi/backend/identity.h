@@ -3,7 +3,8 @@
 
 #include "common/ledger.h"
 
-/* Writes down which rank of which run this is, and under which library, with no message sent. */
+/* Writes down which rank of which run this is, where it runs and under which library, with no
+ * message sent. */
 void identity_write(struct ledger_header *header, int rank, int size);
 
 #endif

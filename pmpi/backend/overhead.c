@@ -19,25 +19,10 @@ __attribute__((noinline)) static uint64_t work(struct thread *thread)
     return stopwatch_read(&thread->watch) - start;
 }
 
-typedef int callee(int, int, int, int, int, int);
-
-static int do_nothing(int a, int b, int c, int d, int e, int f)
+__attribute__((noinline)) static void call_nothing(void)
 {
-    return a + b + c + d + e + f;
+    call_leave_sized(call_enter(FN_NONE), 0);
 }
-
-/* Like a real wrapper, it keeps six arguments, and is called and calls through pointers. */
-static int wrap_nothing(int a, int b, int c, int d, int e, int f)
-{
-    static callee *volatile const real_function = do_nothing;
-    const struct call call = call_enter(FN_NONE);
-    const int result = real_function(a, b, c, d, e, f);
-
-    call_leave_sized(call, 0);
-    return result;
-}
-
-static callee *volatile const wrapper = wrap_nothing;
 
 /* The part of the work that lies outside its readings. */
 static uint64_t time_margins(struct thread *thread)
@@ -50,22 +35,22 @@ static uint64_t time_margins(struct thread *thread)
 }
 
 /* The gaps as we estimate them, less the work between its readings. */
-static uint64_t time_gaps(struct thread *thread, bool always)
+static uint64_t time_gaps(struct thread *thread)
 {
     struct ledger_thread sheet = {0};
     uint64_t worked = 0;
     const uint64_t start = stopwatch_read(&thread->watch);
 
-    timing_start(&thread->timing, &sheet, start, always, (struct overhead){0});
+    timing_start(&thread->timing, &sheet, start, false, 0);
     thread->samplers[FN_NONE] =
         (struct sampler){.block = BLOCK - 1, .last_sample = start, .epoch_start = start};
     thread->gate = GATE_SHUT;
     for (int i = 0; i < CALLS; i++) {
-        wrapper(0, 0, 0, 0, 0, 0);
+        call_nothing();
         worked += work(thread);
     }
     thread->gate = GATE_SHUT;
-    wrapper(0, 0, 0, 0, 0, 0);
+    call_nothing();
     thread->timing.sheet = NULL;
     return elapsed(worked, (uint64_t)((int64_t)(sheet.counted_until - start) - sheet.mpi_ns));
 }
@@ -82,26 +67,23 @@ static uint64_t median(uint64_t values[ROUNDS])
     return values[ROUNDS / 2];
 }
 
-struct overhead overhead_measure(void)
+uint32_t overhead_measure(void)
 {
     static const struct tick_words still;
     struct thread *const thread = memory_map(sizeof *thread);
     struct ledger_cell cell = {0};
-    uint64_t exact[ROUNDS];
-    uint64_t sampled[ROUNDS];
+    uint64_t excess[ROUNDS];
 
     if (!thread)
-        return (struct overhead){0};
+        return 0;
     thread->tick_words = &still;
     thread->cells[FN_NONE][0] = &cell;
     this_thread = thread;
     for (int round = 0; round < ROUNDS; round++) {
         const uint64_t known = time_margins(thread);
-        exact[round] = elapsed(known, time_gaps(thread, true));
-        sampled[round] = elapsed(known, time_gaps(thread, false));
+        excess[round] = elapsed(known, time_gaps(thread));
     }
     this_thread = NULL;
     munmap(thread, sizeof *thread);
-    return (struct overhead){(uint32_t)(median(exact) / CALLS),
-                             (uint32_t)(median(sampled) / CALLS)};
+    return (uint32_t)(median(excess) / CALLS);
 }

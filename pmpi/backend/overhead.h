@@ -1,9 +1,10 @@
 #ifndef MPIACCT_PMPI_BACKEND_OVERHEAD_H
 #define MPIACCT_PMPI_BACKEND_OVERHEAD_H
 
-#include "pmpi/backend/timing.h"
+#include <stdint.h>
 
-/* Measures it on this processor, in a few hundred microseconds, before any call is counted. */
-struct overhead overhead_measure(void);
+/* How many nanoseconds of a measured gap between two calls are our own work, on this processor. It
+ * takes a few hundred microseconds, and must run before any call is counted. */
+uint32_t overhead_measure(void);
 
 #endif

@@ -21,7 +21,7 @@ static struct {
     struct thread *all;
     pthread_key_t key;
     const volatile struct tick_words *tick_words; /* NULL if every call is timed */
-    struct overhead overhead;
+    uint32_t overhead;
 } threads;
 
 static struct ledger_cell *create_cell(enum function function, unsigned size_class)
@@ -70,7 +70,7 @@ static void release(void *state)
     __atomic_clear(&thread->taken, __ATOMIC_RELEASE);
 }
 
-bool threads_start(bool time_every_call, struct overhead overhead)
+bool threads_start(bool time_every_call, uint32_t overhead)
 {
     threads.tick_words = time_every_call ? NULL : tick_find();
     threads.overhead = overhead;

@@ -39,7 +39,7 @@ struct thread {
 extern _Thread_local struct thread *this_thread __attribute__((tls_model("initial-exec")));
 
 /* Call once, when the ledger is open. */
-bool threads_start(bool time_every_call, struct overhead overhead);
+bool threads_start(bool time_every_call, uint32_t overhead);
 
 /* Gives the calling thread its state, or returns NULL. */
 struct thread *thread_adopt(void);

@@ -27,7 +27,7 @@ static uint64_t least(uint64_t a, uint64_t b)
 }
 
 void timing_start(struct timing *timing, struct ledger_thread *sheet, uint64_t now, bool always,
-                  struct overhead overhead)
+                  uint32_t overhead)
 {
     *timing = (struct timing){.sheet = sheet,
                               .exact_until = always ? UINT64_MAX : 0,
@@ -80,8 +80,7 @@ static void extrapolate_gap(struct timing *timing, uint64_t gap)
 
 static void end_measured_gap(struct timing *timing, uint64_t measured)
 {
-    const uint64_t overhead =
-        timing->stands_for > 0 ? timing->overhead.sampled : timing->overhead.exact;
+    const uint64_t overhead = timing->overhead;
     const uint64_t gap = measured < overhead + RESOLUTION_NS ? 0 : measured - overhead;
 
     /* Our own work around a call is part of the call, as the program sees it. */

@@ -20,18 +20,11 @@ struct sampler {
     uint64_t epoch_calls;
 };
 
-/* How much of a measured gap is our own work, in nanoseconds. The gap after a sample has more,
- * since the processor does not foresee that the next call reads the clock. */
-struct overhead {
-    uint32_t exact;
-    uint32_t sampled;
-};
-
 struct timing {
     struct ledger_thread *sheet;
     uint64_t exact_until; /* every call is timed until then */
     uint32_t wary_calls;  /* and for this many calls */
-    struct overhead overhead;
+    uint32_t overhead;    /* see overhead.h */
     uint64_t random;
     bool long_calls;      /* the last long delay that we could place was in a call */
     bool gap_is_measured; /* the previous call was timed */
@@ -43,7 +36,7 @@ struct timing {
 };
 
 void timing_start(struct timing *timing, struct ledger_thread *sheet, uint64_t now, bool always,
-                  struct overhead overhead);
+                  uint32_t overhead);
 
 /* Whether the next call must be timed, whatever its sampler says. */
 static inline bool timing_is_exact(const struct timing *timing)

@@ -105,8 +105,12 @@ TEST(words_are_read_in_any_case_and_a_wrong_one_is_refused)
 {
     struct words words;
 
-    assert_true(words_parse("Detail, QUIET,", &words, &error));
+    assert_true(words_parse("Detail, QUIET, Interval = 30,", &words, &error));
+    assert_int_equal(words.interval, 30);
     assert_true(words.detail && words.quiet && !words.off);
+    assert_false(words_parse("interval", &words, &error));
+    assert_false(words_parse("interval=1m", &words, &error));
+    assert_false(words_parse("off=1", &words, &error));
     assert_false(words_parse("detail,of", &words, &error));
     assert_non_null(strstr(error.text, "no word \"of\": the words are detail, "));
 }

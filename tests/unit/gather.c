@@ -44,16 +44,23 @@ static void make_rank(uint32_t rank, uint32_t size, uint64_t sent)
     ledger_add_cell(&ledger, "MPI_Send", CELL(.calls = 1, .sent = sent));
 }
 
+static void hand_over(int seals)
+{
+    const int fd = memfd_create("ledger", MFD_ALLOW_SEALING);
+
+    if (write(fd, &ledger, ledger_size(&ledger.header)) > 0 && ftruncate(fd, sizeof ledger) == 0 &&
+        fcntl(fd, F_ADD_SEALS, seals) == 0)
+        courier_send(&(struct notice){0}, fd);
+    close(fd);
+}
+
 /* A process hands the ledger over, and ends. */
 static void run_rank(int seals)
 {
     const pid_t pid = fork();
 
     if (pid == 0) {
-        const int fd = memfd_create("ledger", MFD_ALLOW_SEALING);
-        if (write(fd, &ledger, ledger_size(&ledger.header)) > 0 &&
-            ftruncate(fd, sizeof ledger) == 0 && fcntl(fd, F_ADD_SEALS, seals) == 0)
-            courier_send(&(struct notice){0}, fd);
+        hand_over(seals);
         _exit(0);
     }
     waitpid(pid, NULL, 0);
@@ -138,6 +145,48 @@ TEST(a_ledger_that_could_change_size_is_refused)
     assert_non_null(record->ranks[0]->note);
 }
 
+TEST(a_snapshot_has_the_running_ranks_and_changes_nothing)
+{
+    make_rank(0, 2, 100);
+    run_rank(SEALED);
+    make_rank(1, 2, 11);
+    ledger.header.state = LEDGER_RUNNING;
+    hand_over(SEALED);
+    gather_serve(gather);
+
+    struct roster *const snapshot = gather_snapshot(gather);
+    assert_int_equal(snapshot->rank_count, 2);
+    assert_int_equal(snapshot->ranks[1].source, RECORD__SOURCE__SNAPSHOT);
+    assert_int_equal(snapshot->calls.rows->call.sent, 111);
+    roster_destroy(snapshot);
+    end_task(false);
+    assert_int_equal(total(METRIC_SENT), 111);
+    assert_int_equal(record->timeline->sent[record->timeline->n_sent - 1], 111);
+}
+
+TEST(a_week_s_timeline_is_short_and_even_and_ends_with_the_last_minute)
+{
+    static struct timeline timeline;
+    static struct timeline_message out;
+    const uint64_t minute = 60 * US_PER_S;
+    const uint64_t minutes = UINT64_C(7) * 24 * 60;
+    struct metrics totals = {0};
+    uint64_t sent = 0;
+
+    for (uint64_t i = 1; i <= minutes; i++) {
+        metrics_add(&totals, METRIC_SENT, 5);
+        timeline_add(&timeline, i * minute, &totals);
+    }
+    timeline_to_message(&timeline, &out);
+    assert_in_range(out.message.n_sent, 100, 256);
+    for (size_t i = 0; i < out.message.n_sent; i++) {
+        assert_in_range(out.message.time_us[i], minute, minutes * minute / 50);
+        sent += out.message.sent[i];
+    }
+    assert_int_equal(sent, 5 * minutes);
+    assert_int_equal(out.message.time_us[out.message.n_sent - 1], minute);
+}
+
 int main(void)
 {
 #define GATHER_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
@@ -146,6 +195,8 @@ int main(void)
         GATHER_TEST(the_ledger_serves_where_pmix_gives_nothing),
         GATHER_TEST(calls_after_the_copy_was_published_are_not_lost),
         GATHER_TEST(runs_in_turn_under_one_name_are_told_apart),
+        GATHER_TEST(a_snapshot_has_the_running_ranks_and_changes_nothing),
+        cmocka_unit_test(a_week_s_timeline_is_short_and_even_and_ends_with_the_last_minute),
         GATHER_TEST(a_ledger_that_could_change_size_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -56,7 +56,7 @@ static double check(void (*program)(struct run *))
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
         struct run run = {.seed = seed, .shut = true};
         const uint64_t start = run.now = 100 * NS_PER_S + random_below(&run.seed, NS_PER_S);
-        timing_start(&run.timing, &run.sheet, start, false, (struct overhead){0});
+        timing_start(&run.timing, &run.sheet, start, false, 0);
         while (run.now - start < RUN_NS)
             program(&run);
         timing_enter(&run.timing, &run.samplers[0], run.now, false);
@@ -174,7 +174,7 @@ TEST(a_clock_that_goes_back_gives_no_negative_time)
 {
     struct run run = {0};
 
-    timing_start(&run.timing, &run.sheet, 5000, true, (struct overhead){0});
+    timing_start(&run.timing, &run.sheet, 5000, true, 0);
     timing_enter(&run.timing, run.samplers, 6000, false);
     timing_end(&run.timing, 4000, &run.cell);
     timing_enter(&run.timing, run.samplers, 3000, false);
