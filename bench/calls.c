@@ -1,7 +1,7 @@
 /* Times MPI calls on two ranks. Rank 0 prints "PATTERN NANOSECONDS_PER_CALL" for each pattern, and
  * the cost of reading the cycle counter.
  *
- * Usage: calls [derived] [threads] [PATTERN...]
+ * Usage: calls [derived] [threads]
  *   derived   use a derived datatype and sub-communicators
  *   threads   ask for MPI_THREAD_MULTIPLE */
 #include <mpi.h>
@@ -12,15 +12,12 @@
 
 #include "pmpi/backend/stopwatch.h"
 
-enum { MANY = 10000 };
-
 static MPI_Comm world;
 static MPI_Comm self;
 static MPI_Datatype word; /* 8 bytes */
 static int rank;
-static double in[MANY];
-static double out[MANY];
-static MPI_Request requests[2 * MANY];
+static double in[1];
+static double out[1];
 
 static void cycles(void)
 {
@@ -35,18 +32,13 @@ static void iprobe(void)
     MPI_Iprobe(MPI_ANY_SOURCE, 0, world, &found, MPI_STATUS_IGNORE);
 }
 
-static void exchange_with_self(int pairs)
-{
-    for (int i = 0; i < pairs; i++) {
-        MPI_Irecv(&in[i], 1, word, rank, 1, world, &requests[i]);
-        MPI_Isend(&out[i], 1, word, rank, 1, world, &requests[pairs + i]);
-    }
-    MPI_Waitall(2 * pairs, requests, MPI_STATUSES_IGNORE);
-}
-
 static void exchange(void)
 {
-    exchange_with_self(1);
+    MPI_Request requests[2];
+
+    MPI_Irecv(in, 1, word, rank, 1, world, &requests[0]);
+    MPI_Isend(out, 1, word, rank, 1, world, &requests[1]);
+    MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
 }
 
 static void allreduce(void)

@@ -20,7 +20,7 @@ export MPIACCT_DB=$scratch/mpiacct.db
 
 # compile SOURCE: build a C program of the checkout as $scratch/NAME.
 compile() {
-    "$MPICC" -O2 -D_GNU_SOURCE -I"$top" -o "$scratch/$(basename "$1" .c)" "$top/$1"
+    "$MPICC" -O2 -w -D_GNU_SOURCE -I"$top" -o "$scratch/$(basename "$1" .c)" "$top/$1"
 }
 
 # shellcheck disable=SC2034 # the benchmarks use it

@@ -1,5 +1,5 @@
 /* Uses a dozen MPI functions at 16 message sizes, with 64 requests pending. Rank 0 then prints its
- * resident memory in KiB, counted page by page. */
+ * resident memory in KiB, counted page by page, and the part of that which is its alone. */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,8 +36,8 @@ static void print_resident(void)
     char line[256];
 
     while (file && fgets(line, sizeof line, file))
-        if (strncmp(line, "Rss:", 4) == 0)
-            printf("%ld\n", strtol(line + 4, NULL, 10));
+        if (strncmp(line, "Rss:", 4) == 0 || strncmp(line, "Private_Dirty:", 14) == 0)
+            printf("%ld%c", strtol(strchr(line, ':') + 1, NULL, 10), *line == 'R' ? ' ' : '\n');
     if (file)
         fclose(file);
 }

@@ -100,7 +100,7 @@ function write_wrapper(symbol,    base, meaning, by_status, finish) {
 
     # The kernel maps code in large pieces, so what most programs never call is kept apart.
     if (kind_of[base] == "file" || base ~ /_init$|[Nn]eighbor_/ || symbol ~ /_c$/)
-        print "\n__attribute__((section(\".text.unlikely\")))"
+        print "\n__attribute__((section(\"rare_text\")))"
     print "\n" signature "\n{"
     print "    ENTER(" base ", " call ");"
     if (by_status)

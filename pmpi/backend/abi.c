@@ -11,6 +11,7 @@ static const struct wrapper wrappers[] = {
     WRAPPED(X)
 #undef X
 };
+#define WRAPPER_COUNT (sizeof wrappers / sizeof *wrappers)
 
 static bool has(const struct library *library, const char *name)
 {
@@ -71,16 +72,16 @@ static void find_predefined(const struct library *library)
 
 #endif
 
-/* The more of the library's functions we wrap, the better the fit. */
+/* The more of the library's functions we wrap the better, and then the fewer that it lacks. */
 static unsigned fit(const struct library *library)
 {
     unsigned count = 0;
 
     if (!has_our_abi(library) || !has(library, "PMPI_Type_size_x"))
         return 0;
-    for (size_t i = 0; i < sizeof wrappers / sizeof *wrappers; i++)
+    for (size_t i = 0; i < WRAPPER_COUNT; i++)
         count += has(library, wrappers[i].name);
-    return count;
+    return count << 16 | (UINT16_MAX - ((unsigned)WRAPPER_COUNT - count));
 }
 
 static void attach(const struct library *library)
@@ -92,4 +93,4 @@ static void attach(const struct library *library)
 }
 
 __attribute__((visibility("default")))
-const struct backend BACKEND_SYMBOL = {fit, attach, wrappers, sizeof wrappers / sizeof *wrappers};
+const struct backend BACKEND_SYMBOL = {fit, attach, wrappers, WRAPPER_COUNT};

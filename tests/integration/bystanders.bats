@@ -5,7 +5,7 @@
 load jobs
 
 LIBRARY_DIR=$CLUSTER_DIR/mpiacct/lib/mpiacct
-OLD_GLIBC=$MPI_CACHE/tools/x86_64-conda-linux-gnu/sysroot/lib64
+OLD_GLIBC=$MPI_CACHE/glibc/x86_64-conda-linux-gnu/sysroot/lib64
 
 setup_file() {
     build openmpi4 ring
