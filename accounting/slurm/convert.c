@@ -139,7 +139,10 @@ struct slurm_job convert_job(const slurmdb_job_rec_t *job, char *qos)
     row.details.user_name = job->user;
     row.details.account = job->account;
     row.details.qos = qos;
+    row.details.wckey = job->wckey;
+    SET(&row.details, gid, !row.placeholder, job->gid);
     SET(&row.details, submit_time, true, job->submit);
+    SET(&row.details, eligible_time, job->eligible != 0, job->eligible);
     SET(&row.details, array_id, in_array, job->array_job_id);
     SET(&row.details, array_task, in_array, job->array_task_id);
     SET(&row.details, het_id, in_het, job->het_job_id);
