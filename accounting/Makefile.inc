@@ -7,8 +7,11 @@ accounting_store_libstore_la_SOURCES = \
 	accounting/store/add.c \
 	accounting/store/blob.c accounting/store/blob.h \
 	accounting/store/columns.c accounting/store/columns.h \
+	accounting/store/filter.c accounting/store/filter.h \
+	accounting/store/find.c accounting/store/find.h \
 	accounting/store/fold.c accounting/store/fold.h \
 	accounting/store/follow.c accounting/store/follow.h \
+	accounting/store/hostlist.c accounting/store/hostlist.h \
 	accounting/store/jobs.c accounting/store/jobs.h \
 	accounting/store/query.c \
 	accounting/store/resolve.c \
@@ -33,15 +36,19 @@ accounting_cli_libflags_la_LIBADD = $(GLIB_LIBS)
 noinst_LTLIBRARIES += accounting/cli/libcli.la
 accounting_cli_libcli_la_SOURCES = \
 	accounting/cli/group.h accounting/cli/row.h \
-	accounting/cli/calls.c accounting/cli/nodes.c accounting/cli/ranks.c \
+	accounting/cli/calls.c accounting/cli/nodes.c accounting/cli/ranks.c accounting/cli/runs.c \
 	accounting/cli/fields.c accounting/cli/fields.h \
 	accounting/cli/getters.c accounting/cli/getters.h \
 	accounting/cli/jobid.c accounting/cli/jobid.h \
 	accounting/cli/output.c accounting/cli/output.h \
 	accounting/cli/progress.c accounting/cli/progress.h \
 	accounting/cli/remarks.c accounting/cli/remarks.h \
+	accounting/cli/selection.c accounting/cli/selection.h \
 	accounting/cli/show.c accounting/cli/show.h \
+	accounting/cli/sorter.c accounting/cli/sorter.h \
 	accounting/cli/source.c accounting/cli/source.h \
+	accounting/cli/style.c accounting/cli/style.h \
+	accounting/cli/times.c accounting/cli/times.h \
 	accounting/cli/value.c accounting/cli/value.h
 accounting_cli_libcli_la_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
 accounting_cli_libcli_la_LIBADD = $(JSON_LIBS)

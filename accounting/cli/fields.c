@@ -13,7 +13,8 @@ enum {
     RANKS = 1 << VIEW_RANKS,
     NODES = 1 << VIEW_NODES,
     CALLS = 1 << VIEW_CALLS,
-    SUMS = JOBS | RANKS | NODES,
+    RUNS = 1 << VIEW_RUNS,
+    SUMS = JOBS | RANKS | NODES | RUNS,
     ALL = SUMS | CALLS,
     ALIAS = 0, /* another field has the same value */
 };
@@ -38,39 +39,50 @@ const struct field fields[] = {
     {"Cluster", "cluster", 10, VALUE_TEXT, JOBS, get_cluster, 0, "the job's cluster"},
     {"User", "user", 9, VALUE_TEXT, JOBS, get_user, 0, "the job's user"},
     {"UID", "uid", 6, VALUE_COUNT, JOBS, get_uid, 0, "that user's number"},
+    {"Group", "group", 9, VALUE_TEXT, JOBS, get_group, 0, "the job's group"},
+    {"GID", "gid", 6, VALUE_COUNT, JOBS, get_job_only_detail, DETAIL(gid), "that group's number"},
     {"Account", "account", 10, VALUE_TEXT, JOBS, get_job_detail, DETAIL(account),
      "the job's account"},
-    {"Partition", "partition", 10, VALUE_TEXT, JOBS, get_job_detail, DETAIL(partition_name),
+    {"Partition", "partition", 10, VALUE_TEXT, JOBS, get_job_only_detail, DETAIL(partition_name),
      "the job's partition"},
-    {"QOS", "qos", 10, VALUE_TEXT, JOBS, get_job_detail, DETAIL(qos),
+    {"QOS", "qos", 10, VALUE_TEXT, JOBS, get_job_only_detail, DETAIL(qos),
      "the job's quality of service"},
+    {"WCKey", "wckey", 10, VALUE_TEXT, JOBS, get_job_only_detail, DETAIL(wckey), "the job's wckey"},
     {"State", "state", 10, VALUE_TEXT, JOBS, get_state, 0, "the job's or step's state"},
     {"ExitCode", "exit_code", 8, VALUE_TEXT, JOBS, get_exit_code, 0, "its exit status and signal"},
-    {"Submit", "submit", 19, VALUE_DATE, JOBS, get_job_detail, DETAIL(submit_time),
+    {"Submit", "submit", 19, VALUE_DATE, JOBS, get_queue_time, DETAIL(submit_time),
      "when the job was submitted"},
+    {"Eligible", "eligible", 19, VALUE_DATE, JOBS, get_queue_time, DETAIL(eligible_time),
+     "when it became free to start"},
     {"Start", "start", 19, VALUE_DATE, JOBS, get_start, 0, "when the job or step started"},
     {"End", "end", 19, VALUE_DATE, JOBS, get_end, 0, "when it ended"},
     {"Elapsed", "elapsed", 10, VALUE_ELAPSED, JOBS, get_elapsed, 0, "how long it ran"},
     {"ElapsedRaw", "elapsed_raw", 10, VALUE_COUNT, ALIAS, get_elapsed, 0, "Elapsed in seconds"},
     {"AllocCPUS", "alloc_cpus", 10, VALUE_COUNT, JOBS, get_detail, DETAIL(alloc_cpus), "its CPUs"},
     {"NCPUS", "ncpus", 10, VALUE_COUNT, ALIAS, get_detail, DETAIL(alloc_cpus), "the same"},
+    {"CPUTime", "cpu_time", 10, VALUE_ELAPSED, JOBS, get_cpu_time, 0, "Elapsed times AllocCPUS"},
+    {"CPUTimeRAW", "cpu_time_raw", 10, VALUE_COUNT, ALIAS, get_cpu_time, 0, "CPUTime in seconds"},
     {"AllocNodes", "alloc_nodes", 10, VALUE_COUNT, JOBS, get_detail, DETAIL(alloc_nodes),
      "its number of nodes"},
     {"NNodes", "nnodes", 8, VALUE_COUNT, ALIAS, get_detail, DETAIL(alloc_nodes), "the same"},
     {"NodeList", "node_list", 15, VALUE_TEXT, JOBS, get_detail, DETAIL(node_list), "its nodes"},
     {"NTasks", "ntasks", 8, VALUE_COUNT, JOBS | NODES, get_tally, TALLY_TASKS,
      "the tasks that were measured"},
-    {"Ranks", "ranks", 6, VALUE_COUNT, JOBS | NODES, get_tally, TALLY_RANKS,
+    {"Ranks", "ranks", 6, VALUE_COUNT, JOBS | NODES | RUNS, get_tally, TALLY_RANKS,
      "the MPI ranks that were counted"},
-    {"RanksExpected", "ranks_expected", 13, VALUE_COUNT, JOBS, get_ranks_expected, 0,
+    {"RanksExpected", "ranks_expected", 13, VALUE_COUNT, JOBS | RUNS, get_ranks_expected, 0,
      "Ranks, and those that its runs lack"},
     {"Partial", "partial", 7, VALUE_FLAG, ALL, get_partial, 0,
      "whether the job or step lacks ranks or nodes"},
     {"Age", "age", 10, VALUE_ELAPSED, JOBS, get_age, 0,
      "how old the latest figures of a running job or step are"},
+    {"Run", "run", 4, VALUE_COUNT, RANKS | RUNS, get_run, 0,
+     "the MPI_COMM_WORLD, counted from 1 within the job or the named step"},
     {"Rank", "rank", 6, VALUE_COUNT, RANKS, get_rank, 0,
      "the rank in MPI_COMM_WORLD, or a plain task's number"},
     {"Node", "node", 10, VALUE_TEXT, RANKS | NODES, get_node, 0, "the node"},
+    {"CPUs", "cpus", 12, VALUE_TEXT, RANKS, get_bound_cpus, 0,
+     "the CPUs that the rank was bound to, as in 0-3,8"},
     {"Function", "function", -24, VALUE_TEXT, CALLS, get_function, 0, "the MPI function"},
     {"Program", "program", 12, VALUE_TEXT, SUMS, get_program, 0,
      "the program of the rank that ran longest"},
@@ -83,14 +95,18 @@ const struct field fields[] = {
      "MPITime in seconds"},
     {"MPIPct", "mpi_pct", 6, VALUE_PERCENT, ALL, get_mpi_percent, 0,
      "MPITime as a percentage of RankTime"},
+    {"MPICoreHours", "mpi_core_hours", 12, VALUE_RATIO, SUMS, get_mpi_core_time, 0,
+     "each rank's MPITime in hours, times the CPUs allocated to it"},
+    {"MPICoreTimeRaw", "mpi_core_time_raw", 14, VALUE_SECONDS, ALIAS, get_mpi_core_time, 0,
+     "MPICoreHours in seconds"},
     {"Sampled", "sampled", 7, VALUE_FLAG, ALL, get_rank_flag, TALLY_SAMPLED,
      "whether MPITime rests on a sample of the calls"},
-    {"LoadBalance", "load_balance", 11, VALUE_RATIO, JOBS, get_efficiency, TALLY_LOAD_BALANCE,
-     "the ranks' mean time outside MPI, over the greatest"},
-    {"CommEff", "comm_eff", 7, VALUE_RATIO, JOBS, get_efficiency, TALLY_COMM_EFF,
-     "the greatest time outside MPI, over the run's length"},
-    {"ParallelEff", "parallel_eff", 11, VALUE_RATIO, JOBS, get_efficiency, TALLY_PARALLEL_EFF,
-     "LoadBalance times CommEff"},
+    {"LoadBalance", "load_balance", 11, VALUE_RATIO, JOBS | RUNS, get_efficiency,
+     TALLY_LOAD_BALANCE, "the ranks' mean time outside MPI, over the greatest"},
+    {"CommEff", "comm_eff", 7, VALUE_RATIO, JOBS | RUNS, get_efficiency,
+     TALLY_COMM_EFF, "the greatest time outside MPI, over the run's length"},
+    {"ParallelEff", "parallel_eff", 11, VALUE_RATIO, JOBS | RUNS, get_efficiency,
+     TALLY_PARALLEL_EFF, "LoadBalance times CommEff"},
     {"Unfinished", "unfinished", 10, VALUE_COUNT, SUMS, get_rank_count, TALLY_UNFINISHED,
      "the ranks that did not reach MPI_Finalize"},
     {"LastCall", "last_call", 16, VALUE_TEXT, RANKS, get_last_call, 0,
@@ -104,31 +120,46 @@ const struct field fields[] = {
 
 const size_t field_count = G_N_ELEMENTS(fields);
 
-static const struct field *find(const char *name)
+const struct field *fields_find(const char *name, struct error *error)
 {
-    for (size_t i = 0; i < field_count; i++)
+    const struct field *abbreviated = NULL;
+
+    for (size_t i = 0; *name && i < field_count; i++) {
         if (g_ascii_strcasecmp(fields[i].name, name) == 0)
             return &fields[i];
-    return NULL;
+        if (!abbreviated && g_ascii_strncasecmp(fields[i].name, name, strlen(name)) == 0)
+            abbreviated = &fields[i];
+    }
+    if (!abbreviated)
+        error_set(error, "there is no field \"%s\": mpiacct -e lists them", name);
+    return abbreviated;
 }
 
-static bool parse_column(char *item, struct column *column, struct error *error)
+static bool parse_width(const char *name, const char *text, int *width, struct error *error)
 {
-    char *width = item;
-    const char *const name = strsep(&width, "%");
+    const bool left = *text == '-';
     uint64_t size;
 
-    column->field = find(name);
-    if (!column->field)
-        return fail(error, "there is no field \"%s\": mpiacct -e lists them", name);
-    column->width = column->field->width;
-    if (!width)
-        return true;
-    const bool left = *width == '-';
-    if (!text_to_number(width + left, MAX_WIDTH, &size) || size == 0)
-        return fail(error, "the width of %s cannot be \"%s\": use 1 to %d, or -1 to -%d",
-                    column->field->name, width, MAX_WIDTH, MAX_WIDTH);
-    column->width = left ? -(int)size : (int)size;
+    if (!text_to_number(text + left, MAX_WIDTH, &size) || size == 0)
+        return fail(error, "the width of %s cannot be \"%s\": use 1 to %d, or -1 to -%d", name,
+                    text, MAX_WIDTH, MAX_WIDTH);
+    *width = left ? -(int)size : (int)size;
+    return true;
+}
+
+static bool parse_item(char *item, GArray *columns, struct error *error)
+{
+    const char *const name = strsep(&item, "%");
+    const bool all = g_ascii_strcasecmp(name, "all") == 0;
+    const struct field *const first = all ? fields : fields_find(name, error);
+    int width = 0;
+
+    if (!first || (item && !parse_width(name, item, &width, error)))
+        return false;
+    for (size_t i = 0; i < (all ? field_count : 1); i++) {
+        const struct column column = {&first[i], width ? width : first[i].width};
+        g_array_append_val(columns, column);
+    }
     return true;
 }
 
@@ -137,12 +168,9 @@ bool fields_parse(const char *list, GArray *columns, struct error *error)
     const unsigned before = columns->len;
     char item[64];
 
-    while (text_next_item(&list, item, sizeof item)) {
-        struct column column;
-        if (!parse_column(item, &column, error))
+    while (text_next_item(&list, item, sizeof item))
+        if (!parse_item(item, columns, error))
             return false;
-        g_array_append_val(columns, column);
-    }
     return columns->len > before || fail(error, "-o needs a field: mpiacct -e lists them");
 }
 
@@ -158,7 +186,7 @@ void fields_of_view(enum view view, GArray *columns)
 bool fields_include(const GArray *columns, const char *name)
 {
     for (unsigned i = 0; i < columns->len; i++)
-        if (g_array_index(columns, struct column, i).field == find(name))
+        if (strcmp(g_array_index(columns, struct column, i).field->name, name) == 0)
             return true;
     return false;
 }
@@ -166,7 +194,15 @@ bool fields_include(const GArray *columns, const char *name)
 bool field_get(const struct field *field, const struct row *row, struct value *value)
 {
     value->kind = field->kind;
+    value->unit = 0;
     return field->get(row, field->argument, value);
+}
+
+const char *field_blank(const struct field *field, const struct row *row)
+{
+    const Query__Details *const details = row->step ? row->step->details : row->job->details;
+
+    return field->get == get_end && details->state ? "Unknown" : "";
 }
 
 bool field_is_sampled(const struct field *field, const struct row *row)

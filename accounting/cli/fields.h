@@ -25,7 +25,10 @@ struct column {
 extern const struct field fields[];
 extern const size_t field_count;
 
-/* Appends a column for each NAME or NAME%WIDTH of a comma-separated list. */
+/* As in sacct, a name may be in any letter case, and cut short. Returns NULL if there is none. */
+const struct field *fields_find(const char *name, struct error *error);
+
+/* Appends a column for each NAME or NAME%WIDTH of a comma-separated list. ALL is every field. */
 bool fields_parse(const char *list, GArray *columns, struct error *error);
 
 /* Appends a column for each field that means something in the view. */
@@ -35,6 +38,9 @@ bool fields_include(const GArray *columns, const char *name);
 
 /* Returns false if the row has no value for the field. */
 bool field_get(const struct field *field, const struct row *row, struct value *value);
+
+/* What stands in for a value that the row lacks: nothing, or sacct's word for it. */
+const char *field_blank(const struct field *field, const struct row *row);
 
 /* Whether that value rests on a sample of the calls. */
 bool field_is_sampled(const struct field *field, const struct row *row);

@@ -1,5 +1,6 @@
 #include "accounting/cli/getters.h"
 
+#include <grp.h>
 #include <inttypes.h>
 #include <pwd.h>
 #include <stdio.h>
@@ -30,7 +31,7 @@ static const Query__Details *details_of(const struct row *row)
     return row->step ? row->step->details : row->job->details;
 }
 
-/* Whether the row stands for a whole job or step. */
+/* Whether the row stands for a whole job, step or run. */
 static bool is_entry(const struct row *row)
 {
     return !row->node && !row->function;
@@ -53,6 +54,16 @@ static bool detail(const Query__Details *details, size_t offset, struct value *v
 GETTER(get_job_detail)
 {
     return detail(row->job->details, argument, value);
+}
+
+GETTER(get_job_only_detail)
+{
+    return !row_is_step(row) && get_job_detail(row, argument, value);
+}
+
+GETTER(get_queue_time)
+{
+    return row_is_step(row) ? get_start(row, 0, value) : get_job_detail(row, argument, value);
 }
 
 GETTER(get_detail)
@@ -105,6 +116,8 @@ GETTER(get_job_name)
 
 GETTER(get_user)
 {
+    if (row_is_step(row))
+        return false;
     if (text(value, row->job->details->user_name))
         return true;
     const struct passwd *const user = getpwuid(row->job->uid);
@@ -113,7 +126,25 @@ GETTER(get_user)
 
 GETTER(get_uid)
 {
-    return number(value, true, row->job->uid);
+    return number(value, !row_is_step(row), row->job->uid);
+}
+
+GETTER(get_group)
+{
+    /* A look-up can go over the network, and a listing has few groups. */
+    static GHashTable *names;
+    const Query__Details *const details = row->job->details;
+    void *const gid = GUINT_TO_POINTER(details->gid); // NOLINT(performance-no-int-to-ptr)
+
+    if (row_is_step(row) || !details->has_gid)
+        return false;
+    if (!names)
+        names = g_hash_table_new(NULL, NULL);
+    if (!g_hash_table_contains(names, gid)) {
+        const struct group *const group = getgrgid((gid_t)details->gid);
+        g_hash_table_insert(names, gid, group ? g_strdup(group->gr_name) : NULL);
+    }
+    return text(value, g_hash_table_lookup(names, gid));
 }
 
 GETTER(get_cluster)
@@ -184,6 +215,22 @@ GETTER(get_elapsed)
     return number(value, ended || !row->job->details->has_end_time, elapsed(start, end));
 }
 
+GETTER(get_cpu_time)
+{
+    const Query__Details *const details = details_of(row);
+
+    return details->has_alloc_cpus && get_elapsed(row, 0, value) &&
+           number(value, true, value->number * (uint64_t)details->alloc_cpus);
+}
+
+GETTER(get_mpi_core_time)
+{
+    const uint64_t us = row->totals.tally[TALLY_MPI_CORE_TIME];
+
+    value->real = (double)us / (double)(3600 * US_PER_S);
+    return number(value, !row->function && metrics_has(&row->totals.metrics, METRIC_MPI_TIME), us);
+}
+
 GETTER(get_total_cpu)
 {
     return totals_cpu_time(&row->totals, &value->number);
@@ -202,7 +249,7 @@ GETTER(get_ranks_expected)
     return number(value, is_entry(row) && expected > 0, expected);
 }
 
-/* A rank, node or function is as partial as the step or job that it is a part of. */
+/* A run, rank, node or function is as partial as the step or job that it is a part of. */
 GETTER(get_partial)
 {
     struct totals whole;
@@ -229,6 +276,16 @@ GETTER(get_node)
 GETTER(get_rank)
 {
     return row->rank && number(value, true, row->rank->rank);
+}
+
+GETTER(get_run)
+{
+    return number(value, row->run_number > 0, row->run_number);
+}
+
+GETTER(get_bound_cpus)
+{
+    return row->rank && text(value, row->rank->cpus);
 }
 
 GETTER(get_source)

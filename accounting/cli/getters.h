@@ -10,6 +10,9 @@ typedef bool getter(const struct row *row, size_t argument, struct value *value)
 /* The argument is an offset in Details: the job's, or the step's in a step's row. */
 getter get_job_detail, get_detail;
 
+/* The same for the job, where sacct's line for a step has a blank or the step's start. */
+getter get_job_only_detail, get_queue_time;
+
 /* The argument is an enum metric. */
 getter get_metric;
 
@@ -20,6 +23,8 @@ getter get_age;
 
 /* The argument is whether the id is raw. */
 getter get_job_id;
+
+getter get_mpi_core_time, get_group, get_cpu_time, get_run, get_bound_cpus;
 
 getter get_job_name, get_user, get_uid, get_cluster, get_state, get_exit_code, get_start, get_end,
     get_elapsed, get_total_cpu, get_mpi_percent, get_ranks_expected, get_partial, get_program,

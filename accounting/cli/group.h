@@ -23,10 +23,10 @@ static inline const struct member *member_at(const struct group *group, unsigned
 
 typedef bool group_view(const struct group *group, struct output *output, struct error *error);
 
-group_view view_ranks, view_nodes, view_calls, view_calls_by_rank;
+group_view view_ranks, view_nodes, view_runs, view_calls, view_calls_by_rank;
 
 /* Calls visit for each rank and plain task in the order of --ranks, with a row that it may change.
- */
+ * The row's node, rank and run are valid only during the call. */
 typedef void rank_visitor(struct row *row, void *context);
 bool group_each_rank(const struct group *group, rank_visitor *visit, void *context,
                      struct error *error);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "accounting/store/hostlist.h"
 #include "common/record.h"
 #include "common/text.h"
 
@@ -62,18 +63,28 @@ static bool parse(const char *id, Query__Selector *selector)
            (!offset || parse_number(offset, UINT32_MAX, &selector->het_offset));
 }
 
+static bool add_id(const char *id, void *context)
+{
+    /* They must fit into one request. */
+    enum { MOST_IDS = 50000 };
+    GPtrArray *const selectors = context;
+    Query__Selector selector;
+
+    if (selectors->len >= MOST_IDS || !parse(id, &selector))
+        return false;
+    g_ptr_array_add(selectors, g_memdup2(&selector, sizeof selector));
+    return true;
+}
+
 bool jobid_parse_list(const char *list, GPtrArray *selectors, struct error *error)
 {
     const unsigned before = selectors->len;
-    char id[JOB_ID_SIZE];
 
-    while (text_next_item(&list, id, sizeof id)) {
-        Query__Selector selector;
-        if (strlen(id) == sizeof id - 1 || !parse(id, &selector))
-            return fail(error, "\"%s\" is not a job id: write 42, 42.0, 42.batch, 42_7 or 42+1",
-                        id);
-        g_ptr_array_add(selectors, g_memdup2(&selector, sizeof selector));
-    }
+    if (!hostlist_each(list, add_id, selectors))
+        return fail(error,
+                    "\"%.60s\" is not a job id or a list of up to 50,000: write 42, 42.0, "
+                    "42.batch, 42_7, 42_[1-9] or 42+1",
+                    list);
     return selectors->len > before || fail(error, "-j needs a job id, such as 42 or 42.0");
 }
 

@@ -3,6 +3,7 @@
 
 #include "accounting/cli/flags.h"
 #include "accounting/cli/jobid.h"
+#include "accounting/cli/manual.h"
 #include "accounting/cli/show.h"
 
 struct command {
@@ -27,50 +28,79 @@ static bool set_view(const struct flag_use *use, struct error *error)
     const enum view *const view = use->member;
 
     if (*view != VIEW_JOBS && *view != (enum view)use->flag->value)
-        return fail(error, "give one of --ranks, --nodes and --calls; for each rank's calls, "
-                           "use --calls -o Rank,Function,Calls");
+        return fail(error,
+                    "give one of --ranks, --nodes, --runs and --calls; for each rank's calls, "
+                    "use --calls -o Rank,Function,Calls");
     return flag_set_value(use, error);
 }
 
 // clang-format off
-static const struct flag flags[] = {
+static const struct flag job_flags[] = {
     {'j', "jobs", "LIST", add_jobs, SHOW(selectors), 0,
-     "these jobs or steps: 42,42.0,42.batch,42_7,42+1"},
-    {'X', "allocations", NULL, flag_set_true, SHOW(allocations), 0,
-     "jobs only, without their steps"},
+     "these jobs or steps: 42,42.0,42.batch,42_7,42_[1-9],42+1"},
     {'D', "duplicates", NULL, flag_set_true, SHOW(duplicates), 0,
      "also earlier jobs with the same id, as after a requeue"},
-    {0, "ranks", NULL, set_view, SHOW(view), VIEW_RANKS, "a row for each rank"},
-    {0, "nodes", NULL, set_view, SHOW(view), VIEW_NODES, "a row for each node"},
-    {0, "calls", NULL, set_view, SHOW(view), VIEW_CALLS,
-     "a row for each MPI function; per rank if -o has Rank"},
-    {'o', "format", "LIST", add_columns, SHOW(columns), 0,
-     "these fields, each as NAME or NAME%WIDTH"},
-    {'e', "helpformat", NULL, flag_set_true, offsetof(struct command, list_fields), 0,
-     "list the fields"},
-    {'n', "noheader", NULL, flag_set_true, SHOW(style.no_header), 0, "no header"},
-    {'p', "parsable", NULL, flag_set_value, SHOW(style.layout), LAYOUT_PARSABLE,
-     "a | after each field"},
-    {'P', "parsable2", NULL, flag_set_value, SHOW(style.layout), LAYOUT_PARSABLE2,
-     "a | between fields"},
-    {0, "noconvert", NULL, flag_set_true, SHOW(style.no_convert), 0, "bytes as whole numbers"},
-    {0, "json", NULL, flag_set_value, SHOW(style.layout), LAYOUT_JSON,
-     "JSON, with all the view's fields unless -o is given"},
     {0, "db", "FILE", flag_set_text, SHOW(db), 0,
      "read this store, not the collector (or MPIACCT_DB)"},
     {0},
 };
+
+static const struct flag view_flags[] = {
+    {'X', "allocations", NULL, flag_set_true, SHOW(allocations), 0,
+     "jobs only, without their steps"},
+    {0, "ranks", NULL, set_view, SHOW(view), VIEW_RANKS, "a row for each rank"},
+    {0, "nodes", NULL, set_view, SHOW(view), VIEW_NODES, "a row for each node"},
+    {0, "runs", NULL, set_view, SHOW(view), VIEW_RUNS, "a row for each MPI_COMM_WORLD"},
+    {0, "calls", NULL, set_view, SHOW(view), VIEW_CALLS,
+     "a row for each MPI function; per rank if -o has Rank"},
+    {0},
+};
+
+static const struct flag column_flags[] = {
+    {'o', "format", "LIST", add_columns, SHOW(columns), 0,
+     "these fields, each as NAME or NAME%WIDTH (or MPIACCT_FORMAT)"},
+    {0, "fields", "LIST", add_columns, SHOW(columns), 0, NULL},
+    {'b', "brief", NULL, flag_set_value, SHOW(preset), PRESET_BRIEF,
+     "few fields: for jobs, JobID, State and ExitCode"},
+    {'l', "long", NULL, flag_set_value, SHOW(preset), PRESET_LONG, "all the view's fields"},
+    {'e', "helpformat", NULL, flag_set_true, offsetof(struct command, list_fields), 0,
+     "list the fields"},
+    {0, "sort", "LIST", flag_set_text, SHOW(sort), 0,
+     "order the rows by these fields; -NAME puts the greatest first"},
+    {0},
+};
+
+static const struct flag_group groups[] = {
+    {"Choosing jobs", job_flags, 0},
+    {"Choosing jobs", selection_flags, SHOW(selection)},
+    {"Views", view_flags, 0},
+    {"Output", column_flags, 0},
+    {"Output", style_flags, SHOW(style)},
+    {0},
+};
 // clang-format on
+
+static void describe_fields(struct manual *manual)
+{
+    if (!manual->roff)
+        return;
+    manual_section(manual, "Fields");
+    for (size_t i = 0; i < field_count; i++)
+        manual_item(manual, fields[i].name, fields[i].help);
+}
 
 static const struct program program = {
     .name = "mpiacct",
     .summary = "show the MPI time and traffic of Slurm jobs",
     .usage = "[OPTION...]",
     .description = "Show the CPU time, MPI time and MPI traffic of jobs that ran with "
-                   "--mpi-volume. Without -j, those are your jobs since midnight.",
-    .groups = (const struct flag_group[]){{"Options", flags, 0}, {0}},
+                   "--mpi-volume. Options that sacct has work as they do there, so without any "
+                   "you see your jobs since midnight.",
+    .groups = groups,
     .examples = "mpiacct -j 42 --ranks\n"
-                "mpiacct -j 42 -X -nP --noconvert -o JobID,Sent,Received",
+                "mpiacct -j 42 -X -nP --noconvert -o JobID,Sent,Received\n"
+                "mpiacct -aX -S now-7days --program 'lmp*' --sort=-MPICoreHours",
+    .describe_more = describe_fields,
 };
 
 static void print_fields(void)
@@ -79,22 +109,37 @@ static void print_fields(void)
         printf("%-15s %s\n", fields[i].name, fields[i].help);
 }
 
+static bool take_default_format(struct show *show, struct error *error)
+{
+    const char *const format = getenv("MPIACCT_FORMAT");
+
+    if (!format || !*format || show->columns->len > 0 || show->preset != PRESET_DEFAULT ||
+        show->view != VIEW_JOBS || show->style.layout == LAYOUT_JSON)
+        return true;
+    return fields_parse(format, show->columns, error) ||
+           fail(error, "MPIACCT_FORMAT: %s", error->text);
+}
+
 static bool parse(char **argv, struct command *command, struct error *error)
 {
+    struct show *const show = &command->show;
     char **operands;
 
-    return flags_parse(&program, argv, command, &operands, error) &&
-           (!*operands || fail(error, "unexpected \"%.60s\": a job id goes after -j", *operands));
+    if (!flags_parse(&program, argv, command, &operands, error))
+        return false;
+    if (*operands)
+        return fail(error, "unexpected \"%.60s\": a job id goes after -j", *operands);
+    return command->list_fields ||
+           (selection_complete(&show->selection, show->selectors->len > 0, time(NULL), error) &&
+            take_default_format(show, error));
 }
 
 int main(G_GNUC_UNUSED int argc, char **argv)
 {
-    const char *const db = getenv("MPIACCT_DB");
     struct command command = {0};
     struct error error;
 
     show_init(&command.show);
-    command.show.db = db && *db ? db : NULL;
     bool ok = parse(argv, &command, &error);
     if (ok && command.list_fields)
         print_fields();

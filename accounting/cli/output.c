@@ -2,8 +2,10 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
-#define DELIMITER '|'
+#include "accounting/cli/sorter.h"
+
 #define SAMPLE_MARK "~"
 
 enum { JSON_VERSION = 1, MOST_WARNINGS = 20 };
@@ -16,6 +18,10 @@ struct output {
     GString *line;
     GString *cell;
     GString *warnings;
+    struct sorter *sorter;
+    row_visitor *visit;
+    void *context;
+    bool begun; /* a row has been written */
     uint64_t warning_count;
     uint64_t row_count;
     bool marked; /* a value has SAMPLE_MARK */
@@ -33,6 +39,10 @@ struct output *output_create(FILE *file, const struct style *style, const GArray
                               .line = g_string_new(""),
                               .cell = g_string_new(""),
                               .warnings = g_string_new("")};
+    if (style->layout == LAYOUT_CSV)
+        output->style.delimiter = ",";
+    else if (!style->delimiter)
+        output->style.delimiter = "|";
     return output;
 }
 
@@ -41,7 +51,20 @@ void output_destroy(struct output *output)
     g_string_free(output->line, true);
     g_string_free(output->cell, true);
     g_string_free(output->warnings, true);
+    sorter_destroy(output->sorter);
     g_free(output);
+}
+
+bool output_sort(struct output *output, const char *list, struct error *error)
+{
+    output->sorter = sorter_create(list, error);
+    return output->sorter;
+}
+
+void output_divert(struct output *output, row_visitor *visit, void *context)
+{
+    output->visit = visit;
+    output->context = context;
 }
 
 static const struct column *column_at(const struct output *output, unsigned index)
@@ -92,24 +115,61 @@ static void align_cell(struct output *output, int signed_width, bool may_cut)
     repeat(output->line, ' ', signed_width < 0 ? room - width + 1 : 1);
 }
 
-/* Moves the cell to the line, and writes the line after its last column. */
-static void put_cell(struct output *output, unsigned index, bool may_cut)
+/* Writes \xNN wherever a reader would find the delimiter too early: in the text, or across its
+ * end. */
+static void hide_delimiter(GString *cell, const char *delimiter)
+{
+    const size_t size = strlen(delimiter);
+
+    if (size == 0 || !strchr(cell->str, *delimiter))
+        return;
+    g_autofree char *text = g_strconcat(cell->str, delimiter, NULL);
+    const char *const end = text + cell->len;
+    g_string_truncate(cell, 0);
+    for (const char *c = text; c < end;) {
+        const char *const next = g_utf8_next_char(c);
+        const bool hide = strncmp(c, delimiter, size) == 0;
+        for (; c < next; c++)
+            g_string_append_printf(cell, hide ? "\\x%02x" : "%c", (unsigned char)*c);
+    }
+}
+
+/* RFC 4180. A spreadsheet takes a text for a formula by its first character, even in quotes. */
+static void quote_for_csv(GString *cell, bool is_text)
+{
+    const char first = cell->str[strspn(cell->str, " ")];
+
+    if (is_text && first && strchr("=+-@", first))
+        g_string_prepend_c(cell, '\'');
+    if (!strpbrk(cell->str, ",;\"\r\n"))
+        return;
+    g_string_replace(cell, "\"", "\"\"", 0);
+    g_string_append_c(g_string_prepend_c(cell, '"'), '"');
+}
+
+static void delimit_cell(struct output *output, bool last, bool is_text)
+{
+    if (output->style.layout == LAYOUT_CSV)
+        quote_for_csv(output->cell, is_text);
+    else if (is_text)
+        hide_delimiter(output->cell, output->style.delimiter);
+    g_string_append_len(output->line, output->cell->str, (gssize)output->cell->len);
+    if (!last || output->style.layout == LAYOUT_PARSABLE)
+        g_string_append(output->line, output->style.delimiter);
+}
+
+/* Moves the cell to the line, and ends the line after its last column. */
+static void put_cell(struct output *output, unsigned index, bool is_text)
 {
     const bool last = index + 1 == output->columns->len;
 
-    if (output->style.layout == LAYOUT_TABLE) {
-        align_cell(output, column_at(output, index)->width, may_cut);
-    } else {
-        g_string_append_len(output->line, output->cell->str, (gssize)output->cell->len);
-        if (!last || output->style.layout == LAYOUT_PARSABLE)
-            g_string_append_c(output->line, DELIMITER);
-    }
+    if (output->style.layout == LAYOUT_TABLE)
+        align_cell(output, column_at(output, index)->width, is_text);
+    else
+        delimit_cell(output, last, is_text);
     g_string_truncate(output->cell, 0);
-    if (last) {
+    if (last)
         g_string_append_c(output->line, '\n');
-        fwrite(output->line->str, 1, output->line->len, output->file);
-        g_string_truncate(output->line, 0);
-    }
 }
 
 static void put_header(struct output *output)
@@ -132,22 +192,31 @@ static void put_header(struct output *output)
         repeat(output->cell, '-', (size_t)abs(column_at(output, i)->width));
         put_cell(output, i, false);
     }
+    fputs(output->line->str, output->file);
+    g_string_truncate(output->line, 0);
+}
+
+static void put_value(struct output *output, const struct field *field, const struct row *row)
+{
+    struct value value;
+
+    if (!field_get(field, row, &value)) {
+        g_string_append(output->cell, field_blank(field, row));
+        return;
+    }
+    if (output->style.layout == LAYOUT_TABLE && field_is_sampled(field, row)) {
+        g_string_append(output->cell, SAMPLE_MARK);
+        output->marked = true;
+    }
+    value.unit = output->style.unit;
+    value_append(output->cell, &value, value.unit > 0 || !output->style.no_convert, '\0');
 }
 
 static void put_text_row(struct output *output, const struct row *row)
 {
-    const bool table = output->style.layout == LAYOUT_TABLE;
-
     for (unsigned i = 0; i < output->columns->len; i++) {
         const struct field *const field = column_at(output, i)->field;
-        struct value value;
-        if (field_get(field, row, &value)) {
-            if (table && field_is_sampled(field, row)) {
-                g_string_append(output->cell, SAMPLE_MARK);
-                output->marked = true;
-            }
-            value_append(output->cell, &value, !output->style.no_convert, table ? '\0' : DELIMITER);
-        }
+        put_value(output, field, row);
         put_cell(output, i, field->kind == VALUE_TEXT);
     }
 }
@@ -163,20 +232,38 @@ static void put_json_row(const struct output *output, const struct row *row)
                                   field_get(field, row, &value) ? value_to_json(&value) : NULL,
                                   JSON_C_OBJECT_KEY_IS_CONSTANT);
     }
-    fputs(output->row_count > 0 ? ",\n" : "\n", output->file);
-    fputs(json_object_to_json_string_ext(object, JSON_C_TO_STRING_NOSLASHESCAPE), output->file);
+    g_string_append(output->line, ",\n");
+    value_append_json(output->line, object);
     json_object_put(object);
+}
+
+static void write_lines(void *context, const GString *lines)
+{
+    struct output *const output = context;
+    const size_t first_comma = output->style.layout == LAYOUT_JSON && !output->begun;
+
+    fwrite(lines->str + first_comma, 1, lines->len - first_comma, output->file);
+    output->begun = true;
 }
 
 void output_row(struct output *output, const struct row *row)
 {
-    if (output->row_count == 0)
+    output->row_count++;
+    if (output->visit) {
+        output->visit(row, output->context);
+        return;
+    }
+    if (output->row_count == 1)
         put_header(output);
     if (output->style.layout == LAYOUT_JSON)
         put_json_row(output, row);
     else
         put_text_row(output, row);
-    output->row_count++;
+    if (output->sorter)
+        sorter_add(output->sorter, row, output->line);
+    else
+        write_lines(output, output->line);
+    g_string_truncate(output->line, 0);
 }
 
 uint64_t output_row_count(const struct output *output)
@@ -207,6 +294,8 @@ bool output_finish(struct output *output, struct error *error)
     /* A program gets its header even with no rows. A person gets the reason instead. */
     if (output->row_count == 0 && output->style.layout != LAYOUT_TABLE)
         put_header(output);
+    if (output->sorter)
+        sorter_drain(output->sorter, write_lines, output);
     if (output->style.layout == LAYOUT_JSON)
         fputs("\n]}\n", output->file);
     if (fflush(output->file) != 0 || ferror(output->file))

@@ -1,18 +1,11 @@
-/* Writes rows as they come: as a table, with delimiters, or as JSON. */
+/* Writes rows as they come: as a table, with delimiters, as CSV or as JSON. */
 #ifndef MPIACCT_CLI_OUTPUT_H
 #define MPIACCT_CLI_OUTPUT_H
 
 #include <stdio.h>
 
 #include "accounting/cli/fields.h"
-
-enum layout { LAYOUT_TABLE, LAYOUT_PARSABLE, LAYOUT_PARSABLE2, LAYOUT_JSON };
-
-struct style {
-    enum layout layout;
-    bool no_header;
-    bool no_convert;
-};
+#include "accounting/cli/style.h"
 
 struct output;
 
@@ -20,6 +13,13 @@ struct output;
 struct output *output_create(FILE *file, const struct style *style, const GArray *columns,
                              const char *name);
 void output_destroy(struct output *output);
+
+/* Before the first row: holds the rows back until output_finish, as for --sort. */
+bool output_sort(struct output *output, const char *list, struct error *error);
+
+/* Before the first row: hands each row to visit, for a command with a layout of its own. */
+typedef void row_visitor(const struct row *row, void *context);
+void output_divert(struct output *output, row_visitor *visit, void *context);
 
 void output_row(struct output *output, const struct row *row);
 uint64_t output_row_count(const struct output *output);

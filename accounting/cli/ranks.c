@@ -6,6 +6,7 @@
 struct run_place {
     uint64_t id;
     uint32_t order;
+    uint32_t number;
 };
 
 struct place {
@@ -15,33 +16,38 @@ struct place {
     uint32_t index; /* in the member's record */
 };
 
-struct sorter {
-    const struct group *group;
-    GPtrArray *records; /* by member */
-    GHashTable *runs;   /* struct run_place */
-    GArray *places;
-    uint32_t last_order;
+/* A record is unpacked once to find its ranks' places, and again from its first row to its last.
+ * That way a million ranks are not in memory at once, unless they were dealt out cyclically. */
+struct source {
+    Record__Node *record;
+    uint32_t rows_left;
+    double cpus_per_rank;
 };
 
-static void destroy_record(void *record)
-{
-    record_destroy(record);
-}
+struct walk {
+    const struct group *group;
+    struct source *sources; /* by member */
+    GHashTable *runs;       /* struct run_place */
+    GArray *places;
+    uint32_t last_order;
+    uint32_t step_order;
+    bool step_has_run;
+};
 
 /* The first run to begin in a step shares the order of the step's plain tasks, which are most
  * likely its ranks that were not counted. */
-static uint32_t order_of_run(struct sorter *sorter, uint64_t id, uint32_t step_order,
-                             bool *step_has_run)
+static const struct run_place *place_run(struct walk *walk, uint64_t id)
 {
-    struct run_place *run = g_hash_table_lookup(sorter->runs, &id);
+    struct run_place *run = g_hash_table_lookup(walk->runs, &id);
 
     if (!run) {
         run = g_new(struct run_place, 1);
-        *run = (struct run_place){id, *step_has_run ? ++sorter->last_order : step_order};
-        *step_has_run = true;
-        g_hash_table_add(sorter->runs, run);
+        *run = (struct run_place){id, walk->step_has_run ? ++walk->last_order : walk->step_order,
+                                  g_hash_table_size(walk->runs) + 1};
+        walk->step_has_run = true;
+        g_hash_table_add(walk->runs, run);
     }
-    return run->order;
+    return run;
 }
 
 static bool is_script(const Query__Step *step, const Record__Rank *rank)
@@ -49,29 +55,38 @@ static bool is_script(const Query__Step *step, const Record__Rank *rank)
     return step->step_id == STEP_BATCH && !step->named && !rank->has_run;
 }
 
-static void find_places(struct sorter *sorter, bool with_script)
+static void place_ranks(struct walk *walk, uint32_t member, const Record__Node *record,
+                        bool with_script)
 {
-    const Query__Step *step = NULL;
-    uint32_t step_order = 0;
-    bool step_has_run = false;
+    const Query__Step *const step = member_at(walk->group, member)->step;
 
-    for (uint32_t member = 0; member < sorter->records->len; member++) {
-        const Record__Node *const record = sorter->records->pdata[member];
-        if (member == 0 || step != member_at(sorter->group, member)->step) {
-            step = member_at(sorter->group, member)->step;
-            step_order = ++sorter->last_order;
-            step_has_run = false;
-        }
-        for (uint32_t i = 0; i < record->n_ranks; i++) {
-            const Record__Rank *const rank = record->ranks[i];
-            struct place place = {step_order, rank->rank, member, i};
-            if (rank->has_run)
-                place.run_order =
-                    order_of_run(sorter, record->runs[rank->run]->id, step_order, &step_has_run);
-            if (with_script || !is_script(step, rank))
-                g_array_append_val(sorter->places, place);
+    if (member == 0 || step != member_at(walk->group, member - 1)->step) {
+        walk->step_order = ++walk->last_order;
+        walk->step_has_run = false;
+    }
+    for (uint32_t i = 0; i < record->n_ranks; i++) {
+        const Record__Rank *const rank = record->ranks[i];
+        struct place place = {walk->step_order, rank->rank, member, i};
+        if (rank->has_run)
+            place.run_order = place_run(walk, record->runs[rank->run]->id)->order;
+        if (with_script || !is_script(step, rank)) {
+            g_array_append_val(walk->places, place);
+            walk->sources[member].rows_left++;
         }
     }
+}
+
+static bool find_places(struct walk *walk, bool with_script, struct error *error)
+{
+    for (uint32_t member = 0; member < walk->group->members->len; member++) {
+        const ProtobufCBinaryData *const blob = &member_at(walk->group, member)->blob;
+        Record__Node *record;
+        if (!blob_unpack(blob->data, blob->len, &record, error))
+            return false;
+        place_ranks(walk, member, record, with_script);
+        record_destroy(record);
+    }
+    return true;
 }
 
 static int compare_places(const void *left, const void *right)
@@ -84,35 +99,67 @@ static int compare_places(const void *left, const void *right)
     return (a->rank > b->rank) - (a->rank < b->rank);
 }
 
+static bool open_source(struct source *source, const struct member *member, struct error *error)
+{
+    struct totals node;
+
+    if (!blob_unpack(member->blob.data, member->blob.len, &source->record, error))
+        return false;
+    totals_of_record(&node, source->record);
+    source->cpus_per_rank = (double)node.tally[TALLY_MPI_CORE_TIME] /
+                            (double)MAX(node.metrics.value[METRIC_MPI_TIME], 1);
+    return true;
+}
+
+static void make_row(struct walk *walk, const struct place *place, struct row *row)
+{
+    const struct source *const source = &walk->sources[place->member];
+    const Record__Node *const record = source->record;
+
+    *row = (struct row){walk->group->job, member_at(walk->group, place->member)->step, record->node,
+                        .rank = record->ranks[place->index]};
+    totals_of_rank(&row->totals, record, row->rank);
+    const double core_time =
+        source->cpus_per_rank * (double)row->totals.metrics.value[METRIC_MPI_TIME];
+    row->totals.tally[TALLY_MPI_CORE_TIME] = (uint64_t)MIN(core_time, (double)METRIC_MAX);
+    if (row->rank->has_run) {
+        row->run = record->runs[row->rank->run];
+        row->run_number = place_run(walk, row->run->id)->number;
+    }
+}
+
+static bool visit_places(struct walk *walk, rank_visitor *visit, void *context, struct error *error)
+{
+    g_array_sort(walk->places, compare_places);
+    for (unsigned i = 0; i < walk->places->len; i++) {
+        const struct place *const place = &g_array_index(walk->places, struct place, i);
+        struct source *const source = &walk->sources[place->member];
+        struct row row;
+        if (!source->record && !open_source(source, member_at(walk->group, place->member), error))
+            return false;
+        make_row(walk, place, &row);
+        visit(&row, context);
+        if (--source->rows_left == 0)
+            record_destroy(g_steal_pointer(&source->record));
+    }
+    return true;
+}
+
 bool group_each_rank(const struct group *group, rank_visitor *visit, void *context,
                      struct error *error)
 {
-    g_autoptr(GPtrArray) records = g_ptr_array_new_with_free_func(destroy_record);
     g_autoptr(GHashTable) runs = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     g_autoptr(GArray) places = g_array_new(false, false, sizeof(struct place));
-    struct sorter sorter = {group, records, runs, places, 0};
+    struct walk walk = {group, g_new0(struct source, group->members->len), runs, .places = places};
+    const bool ok = find_places(&walk, false, error) &&
+                    (places->len > 0 || find_places(&walk, true, error)) &&
+                    visit_places(&walk, visit, context, error);
 
-    for (unsigned i = 0; i < group->members->len; i++) {
-        const ProtobufCBinaryData *const blob = &member_at(group, i)->blob;
-        Record__Node *record;
-        if (!blob_unpack(blob->data, blob->len, &record, error))
-            return false;
-        g_ptr_array_add(records, record);
-    }
-    find_places(&sorter, false);
-    if (places->len == 0)
-        find_places(&sorter, true);
-    g_array_sort(places, compare_places);
-
-    for (unsigned i = 0; i < places->len; i++) {
-        const struct place *const place = &g_array_index(places, struct place, i);
-        const Record__Node *const record = records->pdata[place->member];
-        struct row row = {group->job, member_at(group, place->member)->step, record->node,
-                          .rank = record->ranks[place->index]};
-        totals_of_rank(&row.totals, record, row.rank);
-        visit(&row, context);
-    }
-    return true;
+    for (unsigned i = 0; i < group->members->len; i++)
+        if (walk.sources[i].record)
+            record_destroy(walk.sources[i].record);
+    g_free(walk.sources);
+    return ok;
 }
 
 static void write_rank(struct row *row, void *output)

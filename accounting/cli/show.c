@@ -1,27 +1,40 @@
 #include "accounting/cli/show.h"
 
 #include <inttypes.h>
-#include <time.h>
-#include <unistd.h>
+#include <stdlib.h>
 
 #include "accounting/cli/group.h"
 #include "accounting/cli/jobid.h"
 #include "accounting/cli/remarks.h"
 #include "accounting/cli/source.h"
+#include "accounting/cli/times.h"
 
+#define TRAFFIC "Sent%8,Received%8"
+
+// clang-format off
 static const struct {
     const char *name;
-    const char *format; /* fits 80 columns */
     group_view *print;
+    const char *formats[PRESET_LONG]; /* the default fits 80 columns */
+    const char *why_empty;            /* though there are jobs */
 } views[VIEW_COUNT] = {
-    [VIEW_JOBS] = {"jobs", "JobID,JobName,Ranks,TotalCPU,MPITime,MPIPct,Sent%8,Received%8", NULL},
-    [VIEW_RANKS] = {"ranks", "JobID,Rank,Node,TotalCPU,MaxRSS%8,MPITime,Sent%8,Received%8",
-                    view_ranks},
-    [VIEW_NODES] = {"nodes", "JobID,Node,Ranks,TotalCPU,MPITime,MPIPct,Sent%8,Received%8",
-                    view_nodes},
-    [VIEW_CALLS] = {"calls", "JobID,Function%-20,Calls%9,MPITime,MPIPct,Sent%8,Received%8",
-                    view_calls},
+    [VIEW_JOBS] = {"jobs", NULL,
+        {"JobID,JobName,Ranks,TotalCPU,MPITime,MPIPct," TRAFFIC, "JobID,State,ExitCode"},
+        "no such step was measured in that time"},
+    [VIEW_RANKS] = {"ranks", view_ranks,
+        {"JobID,Run%3,Rank%4,Node%9,TotalCPU%9,MaxRSS%8,MPITime," TRAFFIC, "JobID,Run,Rank,MPIPct"},
+        "no task was seen"},
+    [VIEW_NODES] = {"nodes", view_nodes,
+        {"JobID,Node,Ranks,TotalCPU,MPITime,MPIPct," TRAFFIC, "JobID,Node,MPIPct"},
+        "no node has sent a record"},
+    [VIEW_CALLS] = {"calls", view_calls,
+        {"JobID,Function%-20,Calls%9,MPITime,MPIPct," TRAFFIC, "JobID,Function,MPIPct"},
+        "no MPI calls were counted"},
+    [VIEW_RUNS] = {"runs", view_runs,
+        {"JobID,Run,Program,Ranks,MPIPct,LoadBalance," TRAFFIC, "JobID,Run,Program"},
+        "no MPI run was counted"},
 };
+// clang-format on
 
 /* Takes an answer apart. */
 struct printer {
@@ -36,16 +49,21 @@ struct printer {
 
 void show_init(struct show *show)
 {
+    const char *const db = getenv("MPIACCT_DB");
+
     *show = (struct show){
+        .db = db && *db ? db : NULL,
         .selectors = g_ptr_array_new_with_free_func(g_free),
         .columns = g_array_new(false, false, sizeof(struct column)),
     };
+    selection_init(&show->selection);
 }
 
 void show_clear(struct show *show)
 {
     g_ptr_array_unref(show->selectors);
     g_array_unref(show->columns);
+    selection_clear(&show->selection);
 }
 
 static bool finish_group(struct printer *printer, struct error *error)
@@ -102,7 +120,9 @@ static void report_unmatched(const struct printer *printer, const Query__Selecto
     char id[JOB_ID_SIZE];
 
     jobid_format(selector, id);
-    if (printer->show->db)
+    if (printer->show->selection.narrowed)
+        output_warn(printer->output, "no record of %s fits the other options", id);
+    else if (printer->show->db)
         output_warn(printer->output, "the store has no record of %s", id);
     else
         output_warn(printer->output,
@@ -145,17 +165,6 @@ static void destroy_page(void *page)
     query__page__free_unpacked(page, NULL);
 }
 
-static int64_t midnight(void)
-{
-    const time_t now = time(NULL);
-    struct tm day;
-
-    localtime_r(&now, &day);
-    day.tm_hour = day.tm_min = day.tm_sec = 0;
-    day.tm_isdst = -1;
-    return mktime(&day);
-}
-
 static Query__Request make_request(const struct show *show)
 {
     Query__Request request = QUERY__REQUEST__INIT;
@@ -167,11 +176,25 @@ static Query__Request make_request(const struct show *show)
     request.n_selectors = show->selectors->len;
     request.selectors = (Query__Selector **)show->selectors->pdata;
     request.has_duplicates = request.duplicates = show->duplicates;
-    request.has_since = true;
-    request.since = midnight();
-    request.uid = getuid();
-    request.has_uid = request.uid != 0; /* root sees everyone's, as in sacct */
+    request.filter = (Query__Filter *)&show->selection.filter;
     return request;
+}
+
+static void explain_emptiness(const struct printer *printer)
+{
+    const struct show *const show = printer->show;
+    const Query__Filter *const filter = &show->selection.filter;
+    g_autoptr(GString) since = g_string_new("");
+
+    if (printer->any_job) {
+        output_warn(printer->output, "%s", views[show->view].why_empty);
+    } else if (show->selectors->len == 0) {
+        if (filter->since > 0)
+            times_append(g_string_append(since, " since "), filter->since, NULL, 0);
+        output_warn(printer->output, "no measured job%s%s%s",
+                    show->selection.narrowed ? " fits the options" : "", since->str,
+                    filter->since > 0 ? "; -S goes further back" : "");
+    }
 }
 
 static bool print(struct printer *printer, struct error *error)
@@ -182,21 +205,20 @@ static bool print(struct printer *printer, struct error *error)
 
     if (!source_query(show->db, &request, &reader, error) || !finish_group(printer, error))
         return false;
-    if (output_takes_remarks(printer->output) && output_row_count(printer->output) == 0) {
-        if (printer->any_job && show->view == VIEW_CALLS)
-            output_warn(printer->output, "no MPI calls were counted");
-        else if (show->selectors->len == 0)
-            output_warn(printer->output, "no job was measured since midnight; -j names older ones");
-    }
+    if (output_takes_remarks(printer->output) && output_row_count(printer->output) == 0)
+        explain_emptiness(printer);
     return output_finish(printer->output, error);
 }
 
 static bool choose_columns(struct show *show, struct error *error)
 {
-    if (show->columns->len > 0)
+    if (show->columns->len > 0 && show->preset == PRESET_LONG)
+        return fail(error, "give either -o or -l");
+    if (show->columns->len > 0 && show->preset == PRESET_DEFAULT)
         return true;
-    if (show->style.layout != LAYOUT_JSON)
-        return fields_parse(views[show->view].format, show->columns, error);
+    if (show->preset == PRESET_BRIEF ||
+        (show->preset == PRESET_DEFAULT && show->style.layout != LAYOUT_JSON))
+        return fields_parse(views[show->view].formats[show->preset], show->columns, error);
     fields_of_view(show->view, show->columns);
     return true;
 }
@@ -215,8 +237,10 @@ bool show_run(struct show *show, FILE *file, struct error *error)
         .pages = pages,
         .group.members = members,
     };
-    const bool ok = print(&printer, error);
 
+    output_divert(printer.output, show->visit, show->context);
+    const bool ok =
+        (!show->sort || output_sort(printer.output, show->sort, error)) && print(&printer, error);
     output_destroy(printer.output);
     return ok;
 }

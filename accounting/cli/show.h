@@ -3,17 +3,26 @@
 #define MPIACCT_CLI_SHOW_H
 
 #include "accounting/cli/output.h"
+#include "accounting/cli/selection.h"
+
+enum preset { PRESET_DEFAULT, PRESET_BRIEF, PRESET_LONG };
 
 struct show {
     const char *db; /* a store's file, or NULL for the collector */
     enum view view;
-    GPtrArray *selectors; /* with none, the caller's jobs since midnight */
-    GArray *columns;      /* if there are none, show_run adds the view's own */
-    bool allocations;     /* jobs without their steps */
+    GPtrArray *selectors;
+    struct selection selection; /* at first, any job of any time */
+    GArray *columns;            /* if there are none, show_run adds the view's own */
+    enum preset preset;
+    const char *sort;
+    bool allocations; /* jobs without their steps */
     bool duplicates;
     struct style style;
+    row_visitor *visit; /* if set, takes the rows in place of the file */
+    void *context;
 };
 
+/* The store is $MPIACCT_DB, if that is set. */
 void show_init(struct show *show);
 void show_clear(struct show *show);
 

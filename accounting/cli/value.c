@@ -1,9 +1,10 @@
 #include "accounting/cli/value.h"
 
 #include <inttypes.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
 
+#include "accounting/cli/times.h"
 #include "common/clock.h"
 
 enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR, KILO = 1024 };
@@ -58,13 +59,13 @@ static void append_real(GString *line, double real, int decimals)
     append_number(line, ".", scaled % scale, decimals);
 }
 
-static void append_bytes(GString *line, uint64_t bytes)
+static void append_bytes(GString *line, uint64_t bytes, size_t wanted)
 {
     static const char *const units[] = {"", "K", "M", "G", "T", "P", "E"};
     uint64_t unit = 1;
     size_t power = 0;
 
-    for (; bytes / unit >= KILO; power++)
+    for (; wanted > 0 ? power < wanted && bytes > 0 : bytes / unit >= KILO; power++)
         unit *= KILO;
     if (bytes % unit == 0)
         append_number(line, "", bytes / unit, 1);
@@ -101,16 +102,6 @@ static void append_seconds(GString *line, uint64_t us)
     append_number(line, ".", us % US_PER_S, 6);
 }
 
-static void append_date(GString *line, uint64_t seconds)
-{
-    const time_t time = (time_t)seconds;
-    struct tm local;
-    char text[64];
-
-    if (localtime_r(&time, &local) && strftime(text, sizeof text, "%FT%T", &local) > 0)
-        g_string_append(line, text);
-}
-
 void value_append(GString *line, const struct value *value, bool convert, char delimiter)
 {
     switch (value->kind) {
@@ -120,7 +111,7 @@ void value_append(GString *line, const struct value *value, bool convert, char d
     case VALUE_COUNT:
     case VALUE_BYTES:
         if (value->kind == VALUE_BYTES && convert)
-            append_bytes(line, value->number);
+            append_bytes(line, value->number, (size_t)value->unit);
         else
             append_number(line, "", value->number, 1);
         break;
@@ -128,7 +119,7 @@ void value_append(GString *line, const struct value *value, bool convert, char d
         g_string_append(line, value->number ? "yes" : "no");
         break;
     case VALUE_DATE:
-        append_date(line, value->number);
+        times_append(line, (time_t)value->number, getenv("SLURM_TIME_FORMAT"), time(NULL));
         break;
     case VALUE_ELAPSED:
         append_elapsed(line, value->number);
@@ -178,5 +169,24 @@ json_object *value_to_json(const struct value *value)
         return decimal_to_json(*value, value->kind, value->real);
     default:
         return json_object_new_int64((int64_t)MIN(value->number, INT64_MAX));
+    }
+}
+
+void value_append_json(GString *line, json_object *object)
+{
+    const char *text = json_object_to_json_string_ext(object, JSON_C_TO_STRING_NOSLASHESCAPE);
+
+    for (const char *plain = text;; plain = text = g_utf8_next_char(text)) {
+        while (g_ascii_isprint(*text))
+            text++;
+        g_string_append_len(line, plain, text - plain);
+        if (!*text)
+            return;
+        const gunichar character = g_utf8_get_char(text);
+        g_autofree gunichar2 *halves = g_ucs4_to_utf16(&character, 1, NULL, NULL, NULL);
+        if (!is_harmful(character))
+            g_string_append_unichar(line, character);
+        for (const gunichar2 *half = halves; is_harmful(character) && *half; half++)
+            g_string_append_printf(line, "\\u%04x", *half);
     }
 }

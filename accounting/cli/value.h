@@ -25,6 +25,7 @@ struct value {
     uint64_t number;
     double real;
     const char *text;
+    int unit;        /* for bytes: the power of 1024 to write them in, or 0 for the one that fits */
     char buffer[64]; /* for a text that has no other home */
 };
 
@@ -33,5 +34,8 @@ struct value {
 void value_append(GString *line, const struct value *value, bool convert, char delimiter);
 
 json_object *value_to_json(const struct value *value);
+
+/* Appends JSON in which no character can act on a terminal. */
+void value_append_json(GString *line, json_object *object);
 
 #endif

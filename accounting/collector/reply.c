@@ -87,7 +87,8 @@ bool reply_to_query(int fd, const struct config *config, struct viewer *viewer,
                     const uint8_t *request, size_t size, struct error *error)
 {
     struct peer peer = {fd, READER_PATIENCE_MS, config->munge_socket, viewer};
-    const struct store_reader reader = {may_see, send_page, &peer};
+    const struct store_reader reader = {may_see, send_page, &peer,
+                                        *config->cluster_name ? config->cluster_name : NULL};
     Query__Request *const unpacked = query__request__unpack(NULL, size, request);
 
     if (!unpacked)

@@ -1,31 +1,9 @@
 /* Answers a request: first finds the ids of its jobs, then reads them one by one into pages. */
+#include "accounting/store/filter.h"
+#include "accounting/store/find.h"
 #include "accounting/store/jobs.h"
 
 enum { PAGE_SIZE = 64 << 10 };
-
-#define NO_SELECTOR UINT32_MAX
-
-/* Of the jobs that share an id, sacct shows the last. Until Slurm has given both submit times,
- * a restart counts for more than any difference of clocks. */
-#define RESTART_ORDER(job) \
-    job ".first_us / 1000000 + " job ".restart_count * " G_STRINGIFY(CLOCK_SLACK)
-#define IS_LAST                                                                            \
-    "NOT EXISTS (SELECT 1 FROM jobs n WHERE n.raw_id = j.raw_id AND n.cluster = j.cluster" \
-    " AND n.id <> j.id AND COALESCE(n.submit_time > j.submit_time,"                        \
-    " (" RESTART_ORDER("n") ", n.id) > (" RESTART_ORDER("j") ", j.id)))"
-
-/* The first parameter says whether duplicates are wanted. */
-#define FIND(condition)                                                                      \
-    "SELECT id, COALESCE(array_id, raw_id), array_task, COALESCE(submit_time, active_until)" \
-    " FROM jobs j WHERE (? OR " IS_LAST ") AND (" condition ")"
-
-struct match {
-    int64_t job;
-    uint32_t shown_id;
-    uint32_t array_task;
-    uint32_t time;
-    uint32_t selector;
-};
 
 struct answer {
     struct store *store;
@@ -36,65 +14,6 @@ struct answer {
     bool failed;
     struct error *error;
 };
-
-static struct statement *find_selected(struct store *store, const Query__Selector *selector,
-                                       bool duplicates)
-{
-    const uint32_t id = selector->job_id;
-
-    if (selector->has_array_task)
-        return SQL(store, FIND("array_id = ? AND array_task = ?"), duplicates, id,
-                   selector->array_task);
-    if (selector->has_het_offset)
-        return SQL(store, FIND("het_id = ? AND het_offset = ?"), duplicates, id,
-                   selector->het_offset);
-    return SQL(store, FIND("raw_id = ? OR array_id = ? OR het_id = ?"), duplicates, id, id, id);
-}
-
-static void collect(GArray *matches, struct statement *found, uint32_t selector)
-{
-    while (sql_row(found)) {
-        struct match match = {.job = sql_int(found), .selector = selector};
-        match.shown_id = (uint32_t)sql_int(found);
-        match.array_task = (uint32_t)sql_int(found);
-        match.time = (uint32_t)sql_int(found);
-        g_array_append_val(matches, match);
-    }
-}
-
-static int compare_matches(const void *left, const void *right)
-{
-    const struct match *const a = left;
-    const struct match *const b = right;
-
-    if (a->shown_id != b->shown_id)
-        return a->shown_id < b->shown_id ? -1 : 1;
-    if (a->array_task != b->array_task)
-        return a->array_task < b->array_task ? -1 : 1;
-    if (a->time != b->time)
-        return a->time < b->time ? -1 : 1;
-    return (a->job > b->job) - (a->job < b->job);
-}
-
-static GArray *find_jobs(struct store *store, const Query__Request *request)
-{
-    /* Else selectors that repeat a large array could take all memory. */
-    enum { MOST_SELECTED = 1 << 20 };
-    GArray *const matches = g_array_new(false, false, sizeof(struct match));
-
-    if (request->n_selectors == 0)
-        collect(matches,
-                SQL(store, FIND("active_until >= ? AND (? OR uid = ?)"), request->duplicates,
-                    request->since, !request->has_uid, request->uid),
-                NO_SELECTOR);
-    for (uint32_t i = 0; i < request->n_selectors; i++) {
-        if (matches->len > MOST_SELECTED)
-            sql_fail(store, "the job ids match too many jobs; ask for fewer at a time");
-        collect(matches, find_selected(store, request->selectors[i], request->duplicates), i);
-    }
-    g_array_sort(matches, compare_matches);
-    return matches;
-}
 
 /* Packed messages that follow each other read as one, so a page grows by pages of one item. */
 static void append(struct answer *answer, Query__Item *item)
@@ -206,6 +125,10 @@ static bool add_step(struct answer *answer, const struct choice *choice, struct 
     if (answer->request->depth == QUERY__DEPTH__JOBS || !(step.named || choice->whole))
         return false;
     read_entry(select, LEVEL_STEP, &entry);
+    /* The views of records add up to the job's totals, so they have all its steps. */
+    if (answer->request->depth == QUERY__DEPTH__STEPS &&
+        !filter_takes_step(find_filter(answer->request), &entry.details))
+        return false;
     step.details = &entry.details;
     step.totals = &entry.message;
     item.step = &step;
@@ -235,10 +158,8 @@ static void add_steps(struct answer *answer, const struct choice *choice)
     }
 }
 
-/* Adds the job in the current row, if the reader may see it. */
-static bool add_job_row(struct answer *answer, struct choice *choice, struct statement *select)
+static void add_job_row(struct answer *answer, struct choice *choice, struct statement *select)
 {
-    const struct store_reader *const reader = answer->reader;
     Query__Item item = QUERY__ITEM__INIT;
     Query__Job job = QUERY__JOB__INIT;
     struct entry entry;
@@ -247,14 +168,11 @@ static bool add_job_row(struct answer *answer, struct choice *choice, struct sta
     job.raw_id = (uint32_t)sql_int(select);
     job.uid = (uint32_t)sql_int(select);
     read_entry(select, LEVEL_JOB, &entry);
-    if (reader->may_see && !reader->may_see(reader->context, job.uid, entry.details.account))
-        return false;
     job.whole = choice->whole = mark_selectors(answer, choice, NULL);
     job.details = &entry.details;
     job.totals = &entry.message;
     item.job = &job;
     append(answer, &item);
-    return true;
 }
 
 static void add_job(struct answer *answer, struct choice *choice)
@@ -263,12 +181,13 @@ static void add_job(struct answer *answer, struct choice *choice)
                                          "SELECT cluster, raw_id, uid, {job details}, {job totals}"
                                          " FROM jobs WHERE id = ?",
                                          choice->job);
-    const bool added = sql_row(select) && add_job_row(answer, choice, select);
 
+    if (!sql_row(select))
+        return;
+    add_job_row(answer, choice, select);
     sql_stop(select);
     /* A selector with a step counts as matched only if the step is there. */
-    if (added &&
-        (answer->request->depth != QUERY__DEPTH__JOBS || !choice->whole || choice->count > 1))
+    if (answer->request->depth != QUERY__DEPTH__JOBS || !choice->whole || choice->count > 1)
         add_steps(answer, choice);
 }
 
@@ -302,7 +221,7 @@ bool store_query(struct store *store, const Query__Request *request,
     struct answer answer = {store, request, reader, page, matched, .error = error};
 
     sql_begin_reading(store);
-    g_autoptr(GArray) matches = find_jobs(store, request);
+    g_autoptr(GArray) matches = find_jobs(store, request, reader);
     add_jobs(&answer, matches);
     add_unmatched(&answer);
     send_page(&answer);

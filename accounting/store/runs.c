@@ -19,7 +19,7 @@ bool run_replace(struct run *total, const struct run *old, const struct run *par
     return exact;
 }
 
-static void add_rank(struct run *run, const Record__Rank *rank)
+void run_add_rank(struct run *run, const Record__Rank *rank)
 {
     static const struct run nothing;
     const struct metrics metrics = record_get_metrics(rank->values);
@@ -45,7 +45,7 @@ struct run *runs_of_record(const Record__Node *record)
         runs[i].value[RUN_SIZE] = record->runs[i]->size;
     for (size_t i = 0; i < record->n_ranks; i++)
         if (record->ranks[i]->has_run)
-            add_rank(&runs[record->ranks[i]->run], record->ranks[i]);
+            run_add_rank(&runs[record->ranks[i]->run], record->ranks[i]);
     return runs;
 }
 

@@ -1,4 +1,4 @@
-/* What the ranks of one MPI_COMM_WORLD add up to, for use inside the store. */
+/* What the ranks of one MPI_COMM_WORLD add up to. */
 #ifndef MPIACCT_STORE_RUNS_H
 #define MPIACCT_STORE_RUNS_H
 
@@ -20,6 +20,8 @@ enum run_value {
 struct run {
     uint64_t value[RUN_VALUE_COUNT];
 };
+
+void run_add_rank(struct run *run, const Record__Rank *rank);
 
 /* The record's part of each of its runs. Free the array with g_free. */
 struct run *runs_of_record(const Record__Node *record);

@@ -54,9 +54,10 @@ struct store_reader {
     /* Takes a packed Query__Page. It may be slow: the store holds no lock meanwhile. */
     bool (*take_page)(void *context, const uint8_t *page, size_t size, struct error *error);
     void *context;
+    const char *cluster; /* for a request that names none. NULL means all */
 };
 
-/* Answers a request in the order of job ids. */
+/* Answers a request in the order of submission. */
 bool store_query(struct store *store, const Query__Request *request,
                  const struct store_reader *reader, struct error *error);
 

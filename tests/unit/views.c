@@ -75,7 +75,7 @@ TEST(text_stays_text)
     assert_string_equal(SHOW("1", "Program"), "a\\x7c\"\\x0a\\x1b[2J\\xff\\xc2\\x9bé\n");
     assert_string_equal(SHOW("1", "Program,Sent,TotalCPU,Partial", .style = &json),
                         "{\"version\":1,\"jobs\":[\n"
-                        "{\"program\":\"a|\\\"\\n\\u001b[2J\xef\xbf\xbd\xc2\x9bé\","
+                        "{\"program\":\"a|\\\"\\n\\u001b[2J\xef\xbf\xbd\\u009bé\","
                         "\"sent\":null,\"total_cpu\":2.000000,\"partial\":false}\n]}\n");
 }
 

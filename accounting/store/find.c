@@ -1,0 +1,242 @@
+#include "accounting/store/find.h"
+
+#include <string.h>
+
+#include "accounting/store/filter.h"
+#include "accounting/store/hostlist.h"
+#include "accounting/store/jobs.h"
+#include "common/clock.h"
+
+/* Else selectors that repeat a large array could take all memory. */
+enum { MOST_SELECTED = 1 << 20 };
+
+#define FIND(condition)                                                                    \
+    "SELECT id, raw_id, array_id, array_task, restart_count, first_us, submit_time,"       \
+    " eligible_time, start_time, active_until, suspended, uid, gid, cluster, state, name," \
+    " account, partition_name, qos, wckey, node_list FROM jobs WHERE " condition
+
+struct search {
+    struct store *store;
+    const Query__Filter *filter;
+    const struct store_reader *reader;
+    GHashTable *nodes;
+    GArray *matches;
+};
+
+const Query__Filter *find_filter(const Query__Request *request)
+{
+    static const Query__Filter everything = QUERY__FILTER__INIT;
+
+    return request->filter ? request->filter : &everything;
+}
+
+static int64_t read_or(struct statement *row, int64_t otherwise)
+{
+    int64_t value;
+
+    return sql_optional(row, &value) ? value : otherwise;
+}
+
+static void read_row(struct statement *row, struct match *match, struct candidate *job)
+{
+    match->job = sql_int(row);
+    match->raw_id = (uint32_t)sql_int(row);
+    match->array_id = (uint32_t)sql_int(row);
+    match->array_task = (uint32_t)sql_int(row);
+    const int64_t restarts = sql_int(row);
+    const int64_t first_record = (uint32_t)(sql_int(row) / (int64_t)US_PER_S);
+    /* A restart counts for more than any difference of clocks. */
+    match->arrival = (uint32_t)MIN(first_record + restarts * CLOCK_SLACK, UINT32_MAX);
+    match->confirmed = sql_optional(row, &job->submit);
+    job->submit = match->confirmed ? job->submit : first_record;
+    match->submit = (uint32_t)job->submit;
+    job->eligible = read_or(row, job->submit);
+    job->start = read_or(row, first_record);
+    job->end = sql_int(row);
+    job->was_suspended = sql_int(row) > 0;
+    job->uid = sql_int(row);
+    job->gid = read_or(row, -1);
+    job->cluster = sql_text(row);
+    job->state = sql_text(row);
+    job->name = sql_text(row);
+    job->account = sql_text(row);
+    job->partition = sql_text(row);
+    job->qos = sql_text(row);
+    job->wckey = sql_text(row);
+    match->cluster = g_quark_from_string(job->cluster);
+    match->resized = g_strcmp0(job->state, "RESIZING") == 0;
+}
+
+static bool is_in_reach(const struct search *search, const struct candidate *job)
+{
+    const struct store_reader *const reader = search->reader;
+    const bool any_cluster =
+        search->filter->all_clusters || search->filter->n_clusters > 0 || !reader->cluster;
+
+    return (any_cluster || strcmp(job->cluster, reader->cluster) == 0) &&
+           (!reader->may_see || reader->may_see(reader->context, (uint32_t)job->uid, job->account));
+}
+
+struct node_search {
+    GHashTable *wanted;
+    bool found;
+};
+
+static bool try_node(const char *name, void *context)
+{
+    struct node_search *const search = context;
+
+    search->found = g_hash_table_contains(search->wanted, name);
+    return !search->found;
+}
+
+static bool ran_on_nodes(const struct search *search, int64_t job, const char *node_list)
+{
+    struct node_search nodes = {search->nodes, false};
+
+    if (search->filter->n_nodes == 0)
+        return true;
+    if (node_list) {
+        hostlist_each(node_list, try_node, &nodes);
+        return nodes.found;
+    }
+    struct statement *const select =
+        SQL(search->store, "SELECT node FROM records WHERE job = ?", job);
+    while (!nodes.found && sql_row(select))
+        try_node(sql_text(select), &nodes);
+    sql_stop(select);
+    return nodes.found;
+}
+
+static bool ran_programs(const struct search *search, int64_t job)
+{
+    bool found = false;
+
+    if (search->filter->n_programs == 0)
+        return true;
+    struct statement *const select =
+        SQL(search->store, "SELECT program FROM steps WHERE job = ?", job);
+    while (!found && sql_row(select))
+        found = filter_takes_program(search->filter, sql_text(select));
+    sql_stop(select);
+    return found;
+}
+
+/* A job that the reader may not see is dropped here, before it can affect anything. */
+static void collect(const struct search *search, struct statement *row, uint32_t selector)
+{
+    while (sql_row(row)) {
+        struct match match = {.selector = selector};
+        struct candidate job;
+        read_row(row, &match, &job);
+        if (!filter_takes_job(search->filter, &job, selector != NO_SELECTOR) ||
+            !is_in_reach(search, &job))
+            continue;
+        /* As in sacct, a job on other nodes still hides the earlier ones with its id. */
+        match.wanted =
+            ran_on_nodes(search, match.job, sql_text(row)) && ran_programs(search, match.job);
+        g_array_append_val(search->matches, match);
+    }
+}
+
+static struct statement *find_selected(struct store *store, const Query__Selector *selector)
+{
+    const uint32_t id = selector->job_id;
+
+    if (selector->has_array_task)
+        return SQL(store, FIND("array_id = ? AND array_task = ?"), id, selector->array_task);
+    if (selector->has_het_offset)
+        return SQL(store, FIND("het_id = ? AND het_offset = ?"), id, selector->het_offset);
+    return SQL(store, FIND("raw_id = ? OR array_id = ? OR het_id = ?"), id, id, id);
+}
+
+/* The index can rule out other users' jobs without a look at their rows. */
+static struct statement *find_recent(struct store *store, const Query__Filter *filter)
+{
+    const bool one_user = filter->n_uids == 1;
+
+    return SQL(store, FIND("active_until >= ? AND (? OR uid = ?)"),
+               MAX(filter->since, filter->first_start), !one_user, one_user ? filter->uids[0] : 0);
+}
+
+#define ORDER(member) ((a->member > b->member) - (a->member < b->member))
+
+static int compare_ids(const void *left, const void *right)
+{
+    const struct match *const a = left;
+    const struct match *const b = right;
+
+    return ORDER(raw_id) ? ORDER(raw_id) : ORDER(cluster);
+}
+
+static int compare_as_sacct(const void *left, const void *right)
+{
+    const struct match *const a = left;
+    const struct match *const b = right;
+    const int orders[] = {ORDER(submit), ORDER(array_id), ORDER(array_task), ORDER(raw_id)};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(orders); i++)
+        if (orders[i] != 0)
+            return orders[i];
+    return ORDER(job);
+}
+
+static bool is_later(const struct match *a, const struct match *b)
+{
+    if (a->confirmed && b->confirmed)
+        return ORDER(submit) > 0;
+    return (ORDER(arrival) ? ORDER(arrival) : ORDER(job)) > 0;
+}
+
+/* Of the jobs that share an id, sacct shows the last that fits, and any that ended in a resize. */
+static void hide_duplicates(GArray *found)
+{
+    g_array_sort(found, compare_ids);
+    struct match *const matches = (void *)found->data;
+
+    for (size_t first = 0, end = 0; first < found->len; first = end) {
+        const struct match *last = &matches[first];
+        for (; end < found->len && compare_ids(&matches[end], last) == 0; end++)
+            if (is_later(&matches[end], last))
+                last = &matches[end];
+        for (size_t i = first; i < end; i++)
+            matches[i].wanted &= matches[i].job == last->job || matches[i].resized;
+    }
+}
+
+static void drop_unwanted(GArray *found)
+{
+    struct match *const matches = (void *)found->data;
+    unsigned kept = 0;
+
+    for (unsigned i = 0; i < found->len; i++)
+        if (matches[i].wanted)
+            matches[kept++] = matches[i];
+    g_array_set_size(found, kept);
+}
+
+GArray *find_jobs(struct store *store, const Query__Request *request,
+                  const struct store_reader *reader)
+{
+    const Query__Filter *const filter = find_filter(request);
+    g_autoptr(GHashTable) nodes = g_hash_table_new(g_str_hash, g_str_equal);
+    GArray *const matches = g_array_new(false, false, sizeof(struct match));
+    const struct search search = {store, filter, reader, nodes, matches};
+
+    if (!filter_is_reasonable(filter))
+        sql_fail(store, "the options list too many names; ask for fewer at a time");
+    for (size_t i = 0; i < filter->n_nodes; i++)
+        g_hash_table_add(nodes, filter->nodes[i]);
+    if (request->n_selectors == 0)
+        collect(&search, find_recent(store, filter), NO_SELECTOR);
+    for (uint32_t i = 0; i < request->n_selectors; i++) {
+        if (matches->len > MOST_SELECTED)
+            sql_fail(store, "the job ids match too many jobs; ask for fewer at a time");
+        collect(&search, find_selected(store, request->selectors[i]), i);
+    }
+    if (!request->duplicates)
+        hide_duplicates(matches);
+    drop_unwanted(matches);
+    g_array_sort(matches, compare_as_sacct);
+    return matches;
+}

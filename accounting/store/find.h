@@ -1,0 +1,31 @@
+/* Finds the jobs of a request that its reader may see. For use inside the store. */
+#ifndef MPIACCT_STORE_FIND_H
+#define MPIACCT_STORE_FIND_H
+
+#include "accounting/store/sql.h"
+
+#define NO_SELECTOR UINT32_MAX
+
+/* A job has one for each selector that names it. A listing holds all at once, so it is small. */
+struct match {
+    int64_t job;
+    uint32_t selector;
+    GQuark cluster;
+    uint32_t raw_id;
+    uint32_t array_id;
+    uint32_t array_task;
+    uint32_t submit;
+    uint32_t arrival; /* orders the jobs of one id until Slurm has confirmed them */
+    bool confirmed;
+    bool resized;
+    bool wanted;
+};
+
+/* The request's filter, or one that takes every job. */
+const Query__Filter *find_filter(const Query__Request *request);
+
+/* Returns matches in sacct's order, with those of one job side by side. */
+GArray *find_jobs(struct store *store, const Query__Request *request,
+                  const struct store_reader *reader);
+
+#endif
