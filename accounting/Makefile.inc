@@ -62,6 +62,12 @@ accounting_cli_mpiacct_SOURCES = accounting/cli/mpiacct.c
 accounting_cli_mpiacct_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
 accounting_cli_mpiacct_LDADD = $(CLI_LDADD)
 
+bin_PROGRAMS += accounting/cli/mpiacct-qacct
+accounting_cli_mpiacct_qacct_SOURCES = accounting/cli/mpiacct-qacct.c \
+	accounting/cli/qacct.h accounting/cli/qacct_block.c accounting/cli/qacct_table.c
+accounting_cli_mpiacct_qacct_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
+accounting_cli_mpiacct_qacct_LDADD = $(CLI_LDADD)
+
 sbin_PROGRAMS += accounting/collector/mpiacctd
 accounting_collector_mpiacctd_SOURCES = \
 	accounting/collector/mpiacctd.c \
