@@ -23,6 +23,7 @@ include pmpi/Makefile.inc
 include accounting/wire/Makefile.inc
 include accounting/node/Makefile.inc
 include accounting/Makefile.inc
+include accounting/cli/diagnosis/Makefile.inc
 include spank/Makefile.inc
 include tests/unit/node.inc
 include tests/unit/accounting.inc

@@ -38,6 +38,7 @@ accounting_cli_libcli_la_SOURCES = \
 	accounting/cli/group.h accounting/cli/row.h \
 	accounting/cli/calls.c accounting/cli/nodes.c accounting/cli/ranks.c accounting/cli/runs.c \
 	accounting/cli/fields.c accounting/cli/fields.h \
+	accounting/cli/functions.c accounting/cli/functions.h \
 	accounting/cli/getters.c accounting/cli/getters.h \
 	accounting/cli/jobid.c accounting/cli/jobid.h \
 	accounting/cli/output.c accounting/cli/output.h \
@@ -60,7 +61,7 @@ CLI_LDADD = accounting/cli/libcli.la accounting/cli/libflags.la $(STORE_LDADD)
 bin_PROGRAMS += accounting/cli/mpiacct
 accounting_cli_mpiacct_SOURCES = accounting/cli/mpiacct.c
 accounting_cli_mpiacct_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
-accounting_cli_mpiacct_LDADD = $(CLI_LDADD)
+accounting_cli_mpiacct_LDADD = $(DIAGNOSIS_LDADD)
 
 bin_PROGRAMS += accounting/cli/mpiacct-qacct
 accounting_cli_mpiacct_qacct_SOURCES = accounting/cli/mpiacct-qacct.c \

@@ -1,40 +1,9 @@
 /* --calls: a row for each MPI function, the slowest first. */
-#include <string.h>
-
+#include "accounting/cli/functions.h"
 #include "accounting/cli/group.h"
 #include "accounting/cli/jobid.h"
 #include "accounting/store/blob.h"
 #include "common/clock.h"
-
-/* Holds a Record__Call for each function, over all size classes. */
-static GHashTable *functions_create(void)
-{
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-}
-
-static void add_calls(GHashTable *functions, Record__Call *const *calls, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        Record__Call *total = g_hash_table_lookup(functions, calls[i]->function);
-        if (!total) {
-            total = g_new(Record__Call, 1);
-            record__call__init(total);
-            total->function = g_strdup(calls[i]->function);
-            g_hash_table_insert(functions, total->function, total);
-        }
-        record_fold_call(total, calls[i]);
-    }
-}
-
-static int compare_calls(const void *left, const void *right)
-{
-    const Record__Call *const a = left;
-    const Record__Call *const b = right;
-
-    if (a->time_ns != b->time_ns)
-        return a->time_ns > b->time_ns ? -1 : 1;
-    return strcmp(a->function, b->function);
-}
 
 /* whole is what the function is a part of: its time is the base of MPIPct. */
 static void describe(struct totals *totals, const Record__Call *call, const struct metrics *whole)
@@ -57,7 +26,7 @@ static void describe(struct totals *totals, const Record__Call *call, const stru
 
 static void write_functions(struct output *output, GHashTable *functions, const struct row *whole)
 {
-    g_autoptr(GList) calls = g_list_sort(g_hash_table_get_values(functions), compare_calls);
+    g_autoptr(GList) calls = functions_by_time(functions);
     struct row row = *whole;
 
     for (const GList *item = calls; item; item = item->next) {
@@ -78,7 +47,7 @@ bool view_calls(const struct group *group, struct output *output, struct error *
         Record__Node *record;
         if (!blob_unpack(blob->data, blob->len, &record, error))
             return false;
-        add_calls(functions, record->calls, record->n_calls);
+        functions_add(functions, record->calls, record->n_calls);
         record_destroy(record);
     }
     totals_from_message(&whole.totals, group->step ? group->step->totals : group->job->totals);
@@ -96,7 +65,7 @@ static void write_rank(struct row *row, void *context)
     struct by_rank *const view = context;
     g_autoptr(GHashTable) functions = functions_create();
 
-    add_calls(functions, row->rank->calls, row->rank->n_calls);
+    functions_add(functions, row->rank->calls, row->rank->n_calls);
     write_functions(view->output, functions, row);
     view->without_table += row->rank->n_calls == 0 && row->totals.metrics.value[METRIC_CALLS] > 0;
 }

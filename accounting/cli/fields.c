@@ -1,6 +1,7 @@
 #include "accounting/cli/fields.h"
 
 #include <stddef.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "accounting/cli/getters.h"
@@ -210,4 +211,10 @@ bool field_is_sampled(const struct field *field, const struct row *row)
     return row->totals.tally[TALLY_SAMPLED] > 0 &&
            (field->get == get_mpi_percent ||
             (field->get == get_metric && field->argument == METRIC_MPI_TIME));
+}
+
+void fields_print(void)
+{
+    for (size_t i = 0; i < field_count; i++)
+        printf("%-15s %s\n", fields[i].name, fields[i].help);
 }

@@ -34,6 +34,9 @@ bool fields_parse(const char *list, GArray *columns, struct error *error);
 /* Appends a column for each field that means something in the view. */
 void fields_of_view(enum view view, GArray *columns);
 
+/* Lists the fields on standard output, for -e. */
+void fields_print(void);
+
 bool fields_include(const GArray *columns, const char *name);
 
 /* Returns false if the row has no value for the field. */

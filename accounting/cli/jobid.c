@@ -110,7 +110,7 @@ void jobid_format(const Query__Selector *selector, char id[JOB_ID_SIZE])
         format_step(selector->step_id, id + strlen(id), JOB_ID_SIZE - strlen(id));
 }
 
-void jobid_of(const Query__Job *job, const Query__Step *step, bool raw, char id[JOB_ID_SIZE])
+Query__Selector jobid_select(const Query__Job *job, const Query__Step *step, bool raw)
 {
     const Query__Details *const details = job->details;
     Query__Selector selector = QUERY__SELECTOR__INIT;
@@ -127,5 +127,12 @@ void jobid_of(const Query__Job *job, const Query__Step *step, bool raw, char id[
     }
     selector.has_step_id = step != NULL;
     selector.step_id = step ? step->step_id : 0;
+    return selector;
+}
+
+void jobid_of(const Query__Job *job, const Query__Step *step, bool raw, char id[JOB_ID_SIZE])
+{
+    const Query__Selector selector = jobid_select(job, step, raw);
+
     jobid_format(&selector, id);
 }

@@ -15,6 +15,7 @@ bool jobid_parse_list(const char *list, GPtrArray *selectors, struct error *erro
 void jobid_format(const Query__Selector *selector, char id[JOB_ID_SIZE]);
 
 /* step may be NULL. With raw, a part of an array or heterogeneous job goes by its own number. */
+Query__Selector jobid_select(const Query__Job *job, const Query__Step *step, bool raw);
 void jobid_of(const Query__Job *job, const Query__Step *step, bool raw, char id[JOB_ID_SIZE]);
 
 #endif

@@ -6,8 +6,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "accounting/cli/diagnosis/diagnose.h"
 #include "accounting/cli/flags.h"
-#include "accounting/cli/show.h"
+#include "accounting/cli/jobid.h"
 #include "accounting/cli/supervise.h"
 #include "accounting/node/compose.h"
 #include "accounting/store/store.h"
@@ -102,14 +103,15 @@ static bool store_run(struct run *run, struct error *error)
 
 static bool summarize(const struct run *run, struct error *error)
 {
-    g_autofree char *quoted = g_shell_quote(run->db);
-    const bool plain = !run->db[strspn(run->db, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "./_-")];
+    g_autofree char *id = g_strdup_printf("%u", run->step.job_id);
+    struct show show;
 
-    if (!show_job_line(run->db, run->step.job_id, stderr, error))
-        return false;
-    fprintf(stderr, "More: mpiacct --db %s -j %u --ranks\n", plain ? run->db : quoted,
-            run->step.job_id);
-    return true;
+    show_init(&show);
+    show.db = run->db;
+    const bool ok = jobid_parse_list(id, show.selectors, error) &&
+                    diagnose(&(struct diagnosis){.summary = true}, &show, stderr, error);
+    show_clear(&show);
+    return ok;
 }
 
 static int exit_as(int status)

@@ -1,27 +1,18 @@
 /* mpiacct: sacct for MPI time and traffic. */
 #include <stdlib.h>
 
+#include "accounting/cli/diagnosis/diagnose.h"
 #include "accounting/cli/flags.h"
-#include "accounting/cli/jobid.h"
 #include "accounting/cli/manual.h"
 #include "accounting/cli/show.h"
 
 struct command {
     struct show show;
+    struct diagnosis diagnosis;
     bool list_fields;
 };
 
 #define SHOW(member) offsetof(struct command, show.member)
-
-static bool add_jobs(const struct flag_use *use, struct error *error)
-{
-    return jobid_parse_list(use->text, *(GPtrArray **)use->member, error);
-}
-
-static bool add_columns(const struct flag_use *use, struct error *error)
-{
-    return fields_parse(use->text, *(GArray **)use->member, error);
-}
 
 static bool set_view(const struct flag_use *use, struct error *error)
 {
@@ -36,7 +27,7 @@ static bool set_view(const struct flag_use *use, struct error *error)
 
 // clang-format off
 static const struct flag job_flags[] = {
-    {'j', "jobs", "LIST", add_jobs, SHOW(selectors), 0,
+    {'j', "jobs", "LIST", show_add_jobs, SHOW(selectors), 0,
      "these jobs or steps: 42,42.0,42.batch,42_7,42_[1-9],42+1"},
     {'D', "duplicates", NULL, flag_set_true, SHOW(duplicates), 0,
      "also earlier jobs with the same id, as after a requeue"},
@@ -57,9 +48,9 @@ static const struct flag view_flags[] = {
 };
 
 static const struct flag column_flags[] = {
-    {'o', "format", "LIST", add_columns, SHOW(columns), 0,
+    {'o', "format", "LIST", show_add_columns, SHOW(columns), 0,
      "these fields, each as NAME or NAME%WIDTH (or MPIACCT_FORMAT)"},
-    {0, "fields", "LIST", add_columns, SHOW(columns), 0, NULL},
+    {0, "fields", "LIST", show_add_columns, SHOW(columns), 0, NULL},
     {'b', "brief", NULL, flag_set_value, SHOW(preset), PRESET_BRIEF,
      "few fields: for jobs, JobID, State and ExitCode"},
     {'l', "long", NULL, flag_set_value, SHOW(preset), PRESET_LONG, "all the view's fields"},
@@ -74,6 +65,7 @@ static const struct flag_group groups[] = {
     {"Choosing jobs", job_flags, 0},
     {"Choosing jobs", selection_flags, SHOW(selection)},
     {"Views", view_flags, 0},
+    {"Views", diagnosis_flags, offsetof(struct command, diagnosis)},
     {"Output", column_flags, 0},
     {"Output", style_flags, SHOW(style)},
     {0},
@@ -97,17 +89,12 @@ static const struct program program = {
                    "--mpi-volume. Options that sacct has work as they do there, so without any "
                    "you see your jobs since midnight.",
     .groups = groups,
-    .examples = "mpiacct -j 42 --ranks\n"
+    .examples = "mpiacct -j 42 --explain\n"
+                "mpiacct -j 42 --ranks\n"
                 "mpiacct -j 42 -X -nP --noconvert -o JobID,Sent,Received\n"
                 "mpiacct -aX -S now-7days --program 'lmp*' --sort=-MPICoreHours",
     .describe_more = describe_fields,
 };
-
-static void print_fields(void)
-{
-    for (size_t i = 0; i < field_count; i++)
-        printf("%-15s %s\n", fields[i].name, fields[i].help);
-}
 
 static bool take_default_format(struct show *show, struct error *error)
 {
@@ -142,7 +129,9 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     show_init(&command.show);
     bool ok = parse(argv, &command, &error);
     if (ok && command.list_fields)
-        print_fields();
+        fields_print();
+    else if (ok && diagnosis_is_wanted(&command.diagnosis))
+        ok = diagnose(&command.diagnosis, &command.show, stdout, &error);
     else if (ok)
         ok = show_run(&command.show, stdout, &error);
     if (!ok)

@@ -1,6 +1,5 @@
 #include "accounting/cli/show.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "accounting/cli/group.h"
@@ -66,6 +65,16 @@ void show_clear(struct show *show)
     selection_clear(&show->selection);
 }
 
+bool show_add_jobs(const struct flag_use *use, struct error *error)
+{
+    return jobid_parse_list(use->text, *(GPtrArray **)use->member, error);
+}
+
+bool show_add_columns(const struct flag_use *use, struct error *error)
+{
+    return fields_parse(use->text, *(GArray **)use->member, error);
+}
+
 static bool finish_group(struct printer *printer, struct error *error)
 {
     struct group *const group = &printer->group;
@@ -115,18 +124,19 @@ static bool take_step(struct printer *printer, const Query__Step *step, struct e
     return true;
 }
 
-static void report_unmatched(const struct printer *printer, const Query__Selector *selector)
+void show_explain_unmatched(const struct show *show, const Query__Selector *selector,
+                            struct error *reason)
 {
     char id[JOB_ID_SIZE];
 
     jobid_format(selector, id);
-    if (printer->show->selection.narrowed)
-        output_warn(printer->output, "no record of %s fits the other options", id);
-    else if (printer->show->db)
-        output_warn(printer->output, "the store has no record of %s", id);
+    if (show->selection.narrowed)
+        error_set(reason, "no record of %s fits the other options", id);
+    else if (show->db)
+        error_set(reason, "the store has no record of %s", id);
     else
-        output_warn(printer->output,
-                    "no record of %s: not measured (--mpi-volume), still running, or private", id);
+        error_set(reason, "no record of %s: not measured (--mpi-volume), not yet begun, or private",
+                  id);
 }
 
 static bool take_item(struct printer *printer, const Query__Item *item, struct error *error)
@@ -141,7 +151,9 @@ static bool take_item(struct printer *printer, const Query__Item *item, struct e
         const struct member member = {printer->step, item->record};
         g_array_append_val(printer->group.members, member);
     } else if (item->has_unmatched && item->unmatched < selectors->len) {
-        report_unmatched(printer, selectors->pdata[item->unmatched]);
+        struct error reason;
+        show_explain_unmatched(printer->show, selectors->pdata[item->unmatched], &reason);
+        output_warn(printer->output, "%s", reason.text);
     }
     return true;
 }
@@ -149,23 +161,17 @@ static bool take_item(struct printer *printer, const Query__Item *item, struct e
 static bool take_page(void *context, const uint8_t *data, size_t size, struct error *error)
 {
     struct printer *const printer = context;
-    Query__Page *const page = query__page__unpack(NULL, size, data);
+    const Query__Page *const page = source_keep_page(printer->pages, data, size, error);
 
     if (!page)
-        return fail(error, "the answer is corrupt");
-    g_ptr_array_add(printer->pages, page);
+        return false;
     for (size_t i = 0; i < page->n_items; i++)
         if (!take_item(printer, page->items[i], error))
             return false;
     return true;
 }
 
-static void destroy_page(void *page)
-{
-    query__page__free_unpacked(page, NULL);
-}
-
-static Query__Request make_request(const struct show *show)
+Query__Request show_request(const struct show *show)
 {
     Query__Request request = QUERY__REQUEST__INIT;
 
@@ -200,7 +206,7 @@ static void explain_emptiness(const struct printer *printer)
 static bool print(struct printer *printer, struct error *error)
 {
     const struct show *const show = printer->show;
-    const Query__Request request = make_request(show);
+    const Query__Request request = show_request(show);
     const struct store_reader reader = {.take_page = take_page, .context = printer};
 
     if (!source_query(show->db, &request, &reader, error) || !finish_group(printer, error))
@@ -228,7 +234,7 @@ bool show_run(struct show *show, FILE *file, struct error *error)
     if (!choose_columns(show, error))
         return false;
     const bool by_rank = show->view == VIEW_CALLS && fields_include(show->columns, "Rank");
-    g_autoptr(GPtrArray) pages = g_ptr_array_new_with_free_func(destroy_page);
+    g_autoptr(GPtrArray) pages = source_pages_create();
     g_autoptr(GArray) members = g_array_new(false, false, sizeof(struct member));
     struct printer printer = {
         .show = show,
@@ -242,18 +248,5 @@ bool show_run(struct show *show, FILE *file, struct error *error)
     const bool ok =
         (!show->sort || output_sort(printer.output, show->sort, error)) && print(&printer, error);
     output_destroy(printer.output);
-    return ok;
-}
-
-bool show_job_line(const char *db, uint32_t job_id, FILE *file, struct error *error)
-{
-    g_autofree char *id = g_strdup_printf("%" PRIu32, job_id);
-    struct show show;
-
-    show_init(&show);
-    show.db = db;
-    show.allocations = true;
-    const bool ok = jobid_parse_list(id, show.selectors, error) && show_run(&show, file, error);
-    show_clear(&show);
     return ok;
 }

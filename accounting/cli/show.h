@@ -29,7 +29,14 @@ void show_clear(struct show *show);
 /* Writes the rows to file, and what a person should know of them to standard error. */
 bool show_run(struct show *show, FILE *file, struct error *error);
 
-/* Writes what `mpiacct --db DB -X -j JOB_ID` does. */
-bool show_job_line(const char *db, uint32_t job_id, FILE *file, struct error *error);
+/* For -j and -o, whose settings are selectors and columns. */
+flag_action show_add_jobs, show_add_columns;
+
+/* What show_run asks. It points into show. */
+Query__Request show_request(const struct show *show);
+
+/* Why one of the selectors may have found nothing. */
+void show_explain_unmatched(const struct show *show, const Query__Selector *selector,
+                            struct error *reason);
 
 #endif

@@ -1,7 +1,5 @@
 #include "accounting/cli/source.h"
 
-#include <glib.h>
-
 #include "accounting/wire/link.h"
 #include "common/clock.h"
 
@@ -57,4 +55,26 @@ bool source_query(const char *path, const Query__Request *request,
     const bool ok = store && store_query(store, request, reader, error);
     store_destroy(store);
     return ok;
+}
+
+static void destroy_page(void *page)
+{
+    query__page__free_unpacked(page, NULL);
+}
+
+GPtrArray *source_pages_create(void)
+{
+    return g_ptr_array_new_with_free_func(destroy_page);
+}
+
+const Query__Page *source_keep_page(GPtrArray *pages, const uint8_t *data, size_t size,
+                                    struct error *error)
+{
+    Query__Page *const page = query__page__unpack(NULL, size, data);
+
+    if (page)
+        g_ptr_array_add(pages, page);
+    else
+        error_set(error, "the answer is corrupt");
+    return page;
 }

@@ -17,7 +17,7 @@ bin_PROGRAMS += accounting/cli/mpiacct-run
 accounting_cli_mpiacct_run_SOURCES = accounting/cli/mpiacct-run.c \
 	accounting/cli/supervise.c accounting/cli/supervise.h
 accounting_cli_mpiacct_run_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
-accounting_cli_mpiacct_run_LDADD = accounting/node/libnode.la $(CLI_LDADD)
+accounting_cli_mpiacct_run_LDADD = accounting/node/libnode.la $(DIAGNOSIS_LDADD)
 
 sbin_PROGRAMS += accounting/cli/mpiacct-admin
 accounting_cli_mpiacct_admin_SOURCES = accounting/cli/mpiacct-admin.c

@@ -23,7 +23,7 @@ stored() {
 @test "it records mpirun's ranks in ./mpiacct.db, and says how to see more" {
     run -0 --separate-stderr user mpiacct-run -- "${MPIRUN[@]}" -n 3 ./ring-openmpi4
     prints $'0|head\n1|head\n2|head' sort <<<"$output"
-    [[ $stderr == *'More: mpiacct --db mpiacct.db -j 1 --ranks' ]]
+    [[ $stderr == 'mpiacct: 3 ranks, '*'; more: mpiacct --db mpiacct.db -j 1 --explain' ]]
     prints $'0|80000|ledger\n1|80000|ledger\n2|80000|ledger' stored 1 Rank,Sent,Source --ranks
     prints '3|COMPLETED|user1' stored 1 Ranks,State,User -X
     prints '' find "$TMPDIR" -name 'mpiacct-*'

@@ -1,0 +1,23 @@
+/* mpiacct's --explain, --summary and --html. */
+#ifndef MPIACCT_DIAGNOSIS_DIAGNOSE_H
+#define MPIACCT_DIAGNOSIS_DIAGNOSE_H
+
+#include "accounting/cli/flags.h"
+#include "accounting/cli/show.h"
+
+struct diagnosis {
+    bool explain;
+    bool summary;
+    const char *html; /* a file's name, "-" for the output, or NULL */
+};
+
+/* Their offsets are in struct diagnosis. */
+extern const struct flag diagnosis_flags[];
+
+bool diagnosis_is_wanted(const struct diagnosis *diagnosis);
+
+/* Writes what is wanted of the jobs that show selects. */
+bool diagnose(const struct diagnosis *diagnosis, const struct show *show, FILE *file,
+              struct error *error);
+
+#endif

@@ -1,0 +1,38 @@
+/* What stands out in a profile, and the cause that follows from it. */
+#ifndef MPIACCT_DIAGNOSIS_FINDINGS_H
+#define MPIACCT_DIAGNOSIS_FINDINGS_H
+
+#include "accounting/cli/diagnosis/profile.h"
+#include "accounting/cli/diagnosis/verdict.h"
+
+/* Ranks that follow each other in a profile. */
+struct rank_range {
+    const struct profile_rank *first;
+    size_t count;
+};
+
+/* Ranks are compared only within a run, so all but the symptoms are of the main run: the one with
+ * the most rank time. Pointers are NULL if there is no such thing. */
+struct findings {
+    struct symptoms symptoms;
+    enum cause cause;
+    size_t run_count;
+    struct rank_range run;
+    uint64_t run_time; /* its longest window */
+    const struct profile_rank *busiest;
+    const struct profile_rank *idlest;
+    const char *slow_node;
+    const struct profile_rank *crowded; /* one of the ranks with the fewest CPUs between them */
+    unsigned crowd_ranks;
+    unsigned crowd_cpus;
+};
+
+struct findings findings_of(const struct profile *profile);
+
+/* The figures behind the cause, as a sentence or two. Free it with g_free. */
+char *findings_evidence(const struct findings *findings, const struct profile *profile);
+
+/* Moves node on to the next node's ranks in run. Begin with all zeros. */
+bool findings_next_node(const struct rank_range *run, struct rank_range *node);
+
+#endif
