@@ -9,6 +9,7 @@ spank_spank_mpiacct_la_SOURCES = \
 	spank/program.c spank/program.h \
 	spank/snapshot.c spank/snapshot.h \
 	spank/step.c spank/step.h \
+	spank/summary.c spank/summary.h \
 	spank/worker.c spank/worker.h
 spank_spank_mpiacct_la_CPPFLAGS = $(AM_CPPFLAGS) $(SLURM_CFLAGS) \
 	$(patsubst -I%,-isystem %,$(PMIX_CFLAGS))

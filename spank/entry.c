@@ -4,6 +4,7 @@
 
 #include "spank/option.h"
 #include "spank/step.h"
+#include "spank/summary.h"
 
 SPANK_PLUGIN(mpiacct, 1)
 
@@ -19,6 +20,12 @@ int slurm_spank_init_post_opt(spank_t spank, int argc, char **argv)
 {
     if (spank_remote(spank))
         step_begin(spank, argc, argv);
+    return 0;
+}
+
+int slurm_spank_local_user_init(spank_t spank, int argc, char **argv)
+{
+    summary_prepare(spank, option_conf(argc, argv));
     return 0;
 }
 
@@ -44,5 +51,7 @@ int slurm_spank_exit(spank_t spank, int argc UNUSED, char **argv UNUSED)
 {
     if (spank_remote(spank))
         step_end();
+    else
+        summary_print();
     return 0;
 }

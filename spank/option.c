@@ -11,6 +11,8 @@
 #define INHERITED "SLURM_SPANK__SLURM_SPANK_OPTION_mpiacct_mpi_volume"
 #define NO_WORDS "(null)"
 
+#define CONF_ARGUMENT "conf="
+
 static struct choice given;
 
 static bool choose_words(const char *text, struct choice *choice, struct error *error)
@@ -81,4 +83,17 @@ struct choice option_choose(spank_t spank, const struct config *config)
     choice.measure = choice.requested ? !choice.words.off && config->measure != MEASURE_NONE
                                       : site_measures(spank, config);
     return choice;
+}
+
+const char *option_conf(int argc, char **argv)
+{
+    const char *path = NULL;
+
+    for (int i = 0; i < argc; i++) {
+        if (strncmp(argv[i], CONF_ARGUMENT, strlen(CONF_ARGUMENT)) == 0)
+            path = argv[i] + strlen(CONF_ARGUMENT);
+        else if (spank_context() == S_CTX_REMOTE)
+            job_log("plugstack.conf has the unknown argument %s: only conf=FILE is known", argv[i]);
+    }
+    return path;
 }

@@ -16,7 +16,10 @@ struct choice {
 
 void option_register(spank_t spank);
 
-/* In slurmstepd. */
+/* The file that plugstack.conf names with conf=, or NULL. */
+const char *option_conf(int argc, char **argv);
+
+/* In slurmstepd, or in srun once it has its step. */
 struct choice option_choose(spank_t spank, const struct config *config);
 
 #endif

@@ -13,8 +13,6 @@
 #include "spank/job.h"
 #include "spank/worker.h"
 
-#define CONF_ARGUMENT "conf="
-
 static struct {
     bool begun;
     struct config config;
@@ -28,16 +26,9 @@ static struct {
 /* A bad line is logged, and the others hold. */
 static void load_config(int argc, char **argv)
 {
-    const char *path = NULL;
     struct error error;
 
-    for (int i = 0; i < argc; i++) {
-        if (strncmp(argv[i], CONF_ARGUMENT, strlen(CONF_ARGUMENT)) == 0)
-            path = argv[i] + strlen(CONF_ARGUMENT);
-        else
-            job_log("plugstack.conf has the unknown argument %s: only conf=FILE is known", argv[i]);
-    }
-    if (!config_load(&step.config, path, &error))
+    if (!config_load(&step.config, option_conf(argc, argv), &error))
         job_log("%s", error.text);
 }
 
