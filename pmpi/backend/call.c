@@ -14,7 +14,8 @@ static enum call_mode enter(struct thread *thread, enum function function, uintp
     thread->gate = frame;
     thread->timing.sheet->open_call = function;
     /* The function's name must be in the ledger in case this call is the last. */
-    thread_cell(thread, function, 0);
+    if (unlikely(!thread->recent[function].cell))
+        thread_find_cell(thread, function, 0);
     return timed ? CALL_TIMED : CALL_UNTIMED;
 }
 

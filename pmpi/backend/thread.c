@@ -38,17 +38,28 @@ static struct ledger_cell *create_cell(enum function function, unsigned size_cla
     return &entry->cell;
 }
 
-struct ledger_cell *thread_add_cell(struct thread *thread, enum function function,
-                                    unsigned size_class)
+__attribute__((cold)) static struct ledger_cell *add_cell(struct thread *thread,
+                                                          enum function function,
+                                                          unsigned size_class)
 {
-    struct ledger_cell *cell = create_cell(function, size_class);
+    struct ledger_cell *const cell = create_cell(function, size_class);
 
-    if (!cell) {
+    if (!cell)
         book_note("too many threads and functions: some calls are listed as other");
-        cell = thread->spill;
-    }
-    thread->cells[function][size_class] = cell;
-    return cell;
+    return cell ? cell : thread->spill;
+}
+
+struct ledger_cell *thread_find_cell(struct thread *thread, enum function function, uint64_t bytes)
+{
+    const unsigned bits = 63U ^ (unsigned)__builtin_clzll(bytes << 1 | 1);
+    const unsigned size_class = bits < SIZE_CLASSES ? bits : SIZE_CLASSES - 1;
+    struct ledger_cell **const cell = &thread->cells[function][size_class];
+    const uint64_t least = UINT64_C(1) << size_class >> 1;
+
+    if (unlikely(!*cell))
+        *cell = add_cell(thread, function, size_class);
+    thread->recent[function] = (struct recent_cell){least, least + (least == 0), *cell};
+    return *cell;
 }
 
 /* The next new thread takes this state over, so memory follows the threads that are alive. */

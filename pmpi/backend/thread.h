@@ -21,6 +21,14 @@ enum function {
  * otherwise the stack address of the call that the thread is in. */
 #define GATE_SHUT ((uintptr_t)1)
 
+/* The cell that a function used last, and the sizes that it is for. While the branch on these is
+ * predicted, the counters' address does not wait for the size to be worked out. */
+struct recent_cell {
+    uint64_t least;
+    uint64_t sizes;
+    struct ledger_cell *cell;
+};
+
 struct thread {
     uintptr_t gate;
     const volatile struct tick_words *tick_words;
@@ -32,6 +40,7 @@ struct thread {
     struct thread *next;
     bool taken;
     struct sampler samplers[FUNCTION_COUNT];
+    struct recent_cell recent[FUNCTION_COUNT];
     struct ledger_cell *cells[FUNCTION_COUNT][SIZE_CLASSES];
 };
 
@@ -44,23 +53,18 @@ bool threads_start(bool time_every_call, uint32_t overhead);
 /* Gives the calling thread its state, or returns NULL. */
 struct thread *thread_adopt(void);
 
-struct ledger_cell *thread_add_cell(struct thread *thread, enum function function,
-                                    unsigned size_class);
+struct ledger_cell *thread_find_cell(struct thread *thread, enum function function, uint64_t bytes);
 
 #pragma GCC visibility pop
-
-ALWAYS_INLINE unsigned size_class_of(uint64_t bytes)
-{
-    const unsigned size_class = 63U ^ (unsigned)__builtin_clzll(bytes << 1 | 1);
-    return size_class < SIZE_CLASSES ? size_class : SIZE_CLASSES - 1;
-}
 
 ALWAYS_INLINE struct ledger_cell *thread_cell(struct thread *thread, enum function function,
                                               uint64_t bytes)
 {
-    const unsigned size_class = size_class_of(bytes);
-    struct ledger_cell *const cell = thread->cells[function][size_class];
-    return likely(cell) ? cell : thread_add_cell(thread, function, size_class);
+    const struct recent_cell *const recent = &thread->recent[function];
+
+    if (likely(bytes - recent->least < recent->sizes))
+        return recent->cell;
+    return thread_find_cell(thread, function, bytes);
 }
 
 #endif
