@@ -25,29 +25,52 @@ struct key {
     const char *preset;
     const char *choices; /* CHOICE: in the order of the field's enum */
     uint32_t max;        /* NUMBER */
+    const char *help;
 };
 
 #define AT(field) .offset = offsetof(struct config, field)
 
 static const struct key keys[] = {
-    {"Measure", CHOICE, AT(measure), "requested", .choices = "requested, all, none"},
-    {"Partitions", TEXT, AT(partitions)},
-    {"ExcludeUsers", TEXT, AT(exclude_users)},
-    {"ExcludePrograms", TEXT, AT(exclude_programs)},
-    {"CollectorHost", TEXT, AT(collector_hosts)},
-    {"CollectorPort", NUMBER, AT(collector_port), "6821", .max = UINT16_MAX},
-    {"CollectorUser", TEXT, AT(collector_user), "mpiacct"},
-    {"Storage", PATH, AT(storage), LOCALSTATEDIR "/lib/mpiacct/mpiacct.db"},
-    {"SpoolDir", PATH, AT(spool_dir), "/var/spool/mpiacct"},
-    {"RunDir", PATH, AT(run_dir), "/run/mpiacct"},
-    {"MungeSocket", PATH, AT(munge_socket)},
-    {"SnapshotInterval", NUMBER, AT(snapshot_interval), "60", .max = 86400},
-    {"MinSnapshotInterval", NUMBER, AT(min_snapshot_interval), "10", .max = 86400},
+    {"Measure", CHOICE, AT(measure), "requested", .choices = "requested, all, none",
+     .help = "Which jobs are measured: those with --mpi-volume, all that do not say off, or none."},
+    {"Partitions", TEXT, AT(partitions),
+     .help = "The partitions in which Measure=all applies. Without this key, all."},
+    {"ExcludeUsers", TEXT, AT(exclude_users), .help = "Users whom Measure=all leaves alone."},
+    {"ExcludePrograms", TEXT, AT(exclude_programs),
+     .help = "Programs that Measure=all leaves alone."},
+    {"CollectorHost", TEXT, AT(collector_hosts),
+     .help = "The hosts of mpiacctd, tried in turn. Without this key, Slurm's controllers."},
+    {"CollectorPort", NUMBER, AT(collector_port), "6821", .max = UINT16_MAX,
+     .help = "The TCP port of mpiacctd."},
+    {"CollectorUser", TEXT, AT(collector_user), "mpiacct",
+     .help = "The user that mpiacctd runs as. Nodes trust only this user, root and SlurmUser."},
+    {"Storage", PATH, AT(storage), LOCALSTATEDIR "/lib/mpiacct/mpiacct.db",
+     .help = "The collector's SQLite file, on a local disk."},
+    {"SpoolDir", PATH, AT(spool_dir), "/var/spool/mpiacct",
+     .help = "Where a node keeps its records until the collector has them. Local to each node."},
+    {"RunDir", PATH, AT(run_dir), "/run/mpiacct",
+     .help = "Where ranks find the plugin. Local to each node."},
+    {"MungeSocket", PATH, AT(munge_socket),
+     .help = "The socket of munged, if it is not munge's own default."},
+    {"SnapshotInterval", NUMBER, AT(snapshot_interval), "60", .max = 86400,
+     .help = "Seconds between the snapshots of a running step."},
+    {"MinSnapshotInterval", NUMBER, AT(min_snapshot_interval), "10", .max = 86400,
+     .help = "The shortest interval that a job may ask for."},
     {"SummaryField", CHOICE, AT(summary_field), "SystemComment",
-     .choices = "SystemComment, AdminComment, none"},
-    {"PrivateData", TEXT, AT(private_data)},
+     .choices = "SystemComment, AdminComment, none",
+     .help = "The field of a job in slurmdbd that gets its summary."},
+    {"PrivateData", TEXT, AT(private_data),
+     .help = "jobs or none, in place of Slurm's own setting."},
     {0},
 };
+
+bool config_describe_key(size_t index, struct config_key *about)
+{
+    const struct key *const key = &keys[index];
+
+    *about = (struct config_key){key->name, key->preset, key->choices, key->help};
+    return key->name;
+}
 
 static void *field_of(struct config *config, const struct key *key)
 {

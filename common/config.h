@@ -51,6 +51,17 @@ bool config_is_slurm_admin(const struct config *config, uid_t uid);
 /* Whether uid may speak for the collector: CollectorUser, root or SlurmUser. */
 bool config_is_collector(const struct config *config, uid_t uid);
 
+/* For the man page. preset and choices may be NULL. */
+struct config_key {
+    const char *name;
+    const char *preset;
+    const char *choices;
+    const char *help;
+};
+
+/* Count index up from 0 until this returns false. */
+bool config_describe_key(size_t index, struct config_key *about);
+
 void config_clear(struct config *config);
 
 #endif
