@@ -27,6 +27,7 @@ include accounting/cli/diagnosis/Makefile.inc
 include spank/Makefile.inc
 include tests/unit/node.inc
 include tests/unit/accounting.inc
+include man/Makefile.inc
 
 # For scripts/test and scripts/lint.
 .PHONY: check-programs print-unit-tests print-lint-flags

@@ -78,3 +78,42 @@ setup_file() {
     MPIACCT_DB=$CLUSTER_DIR/store/mpiacct.db prints 320000 show 1 Sent -X
     refuses 'Permission denied' as user1 mpiacct --db "$CLUSTER_DIR/store/mpiacct.db"
 }
+
+@test "MPIACCT_FORMAT sets the columns of jobs, unless an option does" {
+    export MPIACCT_FORMAT=jobid,Sent%3 MPIACCT_DB=$CLUSTER_DIR/store/mpiacct.db
+    prints '1|0.31M' mpiacct -j 1 -XnP --units=m
+    prints '1|COMPLETED|0:0' mpiacct -j 1 -XnPb
+    prints 1.0,1,4 mpiacct -j 1 --runs -n --csv -o JobID,Run,Ranks
+    MPIACCT_FORMAT=Bogus refuses 'MPIACCT_FORMAT: there is no field' mpiacct
+}
+
+@test "every program has a man page that groff accepts, with each of its flags" {
+    local program page flag
+    for program in "$CLUSTER_DIR"/mpiacct/{,s}bin/*; do
+        page=$(echo "$CLUSTER_DIR"/mpiacct/share/man/man?/"${program##*/}".?)
+        prints '' sh -c "groff -man -ww -z $page 2>&1"
+        for flag in $("$program" --help=flags); do
+            grep -qF -- "${flag//-/\\-}" "$page"
+        done
+    done
+    grep -q '^.B MPICoreHours' "$CLUSTER_DIR/mpiacct/share/man/man1/mpiacct.1"
+    grep -q '^.B SummaryField' "$CLUSTER_DIR/mpiacct/share/man/man5/mpiacct.conf.5"
+}
+
+# completions WORD...: of the last word.
+completions() {
+    # shellcheck source=etc/completion.bash
+    source "$CLUSTER_DIR/mpiacct/share/bash-completion/completions/$1"
+    complete -p "$1" >/dev/null || return
+    COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
+    _mpiacct "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+    echo "${COMPREPLY[*]}"
+}
+
+@test "bash completes flags, fields and tasks" {
+    prints --ranks completions mpiacct --ran
+    prints JobID,MPIPct completions mpiacct -o JobID,mpip
+    prints -Received completions mpiacct --sort = -rec
+    prints main completions mpiacct-qacct -q m
+    prints flush completions mpiacct-admin fl
+}

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The same options choose the same jobs as in sacct, and shared fields print alike.
+# shellcheck disable=SC2016 # jobs and inner shells expand their own variables
 
 load jobs
 

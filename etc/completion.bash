@@ -1,0 +1,46 @@
+# Completion for the commands of mpiacct. Flags and fields come from the commands themselves.
+
+_mpiacct_fields() {
+    "$1" --helpformat | cut -d' ' -f1
+}
+
+# _mpiacct_values COMMAND FLAG: what the flag's argument can be. Fails for other flags.
+_mpiacct_values() {
+    case ${1##*/}:$2 in
+    mpiacct:-o | mpiacct:--format | mpiacct:--sort) _mpiacct_fields "$1" ;;
+    mpiacct:-u | mpiacct:--user | *qacct:-o) compgen -u ;;
+    mpiacct:-g | mpiacct:--group | *qacct:-g) compgen -g ;;
+    mpiacct:-r | mpiacct:--partition | *qacct:-q) sinfo --noheader --format %R ;;
+    mpiacct:-N | mpiacct:--nodelist | *qacct:-h) sinfo --noheader --Node --format %N ;;
+    mpiacct:-s | mpiacct:--state)
+        echo BOOT_FAIL CANCELLED COMPLETED DEADLINE FAILED NODE_FAIL OUT_OF_MEMORY PENDING \
+            PREEMPTED REQUEUED RESIZING REVOKED RUNNING SUSPENDED TIMEOUT
+        ;;
+    *:--units) echo K M G T P ;;
+    *stat:-j | *stat:--jobs) squeue --me --noheader --states RUNNING --format %i ;;
+    *:-j | *:--jobs) mpiacct -XnP -o JobID ;;
+    *admin:*admin) "$1" --help | sed -n '/^Tasks:/,/^$/s/^  \([a-z]\+\) .*/\1/p' ;;
+    *) return 1 ;;
+    esac
+    return 0
+}
+
+_mpiacct() {
+    local word=$2 flag=$3 before='' values value
+    # Bash makes a word of the = in --flag=value.
+    [[ $flag != = ]] || flag=${COMP_WORDS[COMP_CWORD - 2]}
+    COMPREPLY=()
+    if [[ $word == -* && $flag != --sort ]]; then
+        values=$("$1" --help=flags 2>/dev/null)
+    else
+        values=$(_mpiacct_values "$1" "$flag" 2>/dev/null) || return 0
+        [[ $word =~ ^(.*,)?-? ]] && before=${BASH_REMATCH[0]}
+        word=${word#"$before"}
+    fi
+    # Not compgen -W, which would expand what is in the names.
+    while read -r value; do
+        [[ -z $value || ${value,,} != "${word,,}"* ]] || COMPREPLY+=("$before$value")
+    done <<<"${values// /$'\n'}"
+}
+
+complete -o default -F _mpiacct "${BASH_SOURCE[0]##*/}"
