@@ -46,7 +46,7 @@ flush_nodes() {
 }
 
 @test "#SBATCH and salloc take the option, and a step can opt out" {
-    printf '%s\n' '#!/bin/sh' '#SBATCH --mpi-volume=detail -N2 --ntasks-per-node=2 -o %j.out' \
+    printf '%s\n' '#!/bin/sh' '#SBATCH --mpi-volume=detail,quiet -N2 --ntasks-per-node=2 -o %j.out' \
         "srun $RING" 'srun --mpi-volume=off env' >"$WORK/job.sh"
     job=$(user sbatch --parsable job.sh)
     eventually job_is_over "$job"
