@@ -209,7 +209,7 @@ static void put_value(struct output *output, const struct field *field, const st
         output->marked = true;
     }
     value.unit = output->style.unit;
-    value_append(output->cell, &value, value.unit > 0 || !output->style.no_convert, '\0');
+    value_append(output->cell, &value, value.unit > 0 || !output->style.no_convert);
 }
 
 static void put_text_row(struct output *output, const struct row *row)

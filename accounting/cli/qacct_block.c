@@ -27,7 +27,7 @@ bool qacct_append_field(GString *text, const char *name, const struct row *row)
         return false;
     if (value.kind == VALUE_DURATION)
         value.kind = VALUE_SECONDS;
-    value_append(text, &value, false, '\0');
+    value_append(text, &value, false);
     return true;
 }
 

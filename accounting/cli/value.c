@@ -18,15 +18,15 @@ static bool is_harmful(gunichar character)
            type == G_UNICODE_LINE_SEPARATOR || type == G_UNICODE_PARAGRAPH_SEPARATOR;
 }
 
-static void append_text(GString *line, const char *text, char delimiter)
+static void append_text(GString *line, const char *text)
 {
     while (*text) {
-        if (g_ascii_isprint(*text) && *text != delimiter) {
+        if (g_ascii_isprint(*text)) {
             g_string_append_c(line, *text++);
             continue;
         }
         const gunichar character = g_utf8_get_char_validated(text, -1);
-        if (g_unichar_validate(character) && !is_harmful(character) && *text != delimiter) {
+        if (g_unichar_validate(character) && !is_harmful(character)) {
             g_string_append_unichar(line, character);
             text = g_utf8_next_char(text);
         } else {
@@ -102,11 +102,11 @@ static void append_seconds(GString *line, uint64_t us)
     append_number(line, ".", us % US_PER_S, 6);
 }
 
-void value_append(GString *line, const struct value *value, bool convert, char delimiter)
+void value_append(GString *line, const struct value *value, bool convert)
 {
     switch (value->kind) {
     case VALUE_TEXT:
-        append_text(line, value->text, delimiter);
+        append_text(line, value->text);
         break;
     case VALUE_COUNT:
     case VALUE_BYTES:
@@ -150,7 +150,7 @@ static json_object *decimal_to_json(struct value value, enum value_kind kind, do
     g_autoptr(GString) digits = g_string_new("");
 
     value.kind = kind;
-    value_append(digits, &value, false, '\0');
+    value_append(digits, &value, false);
     return json_object_new_double_s(real, digits->str);
 }
 

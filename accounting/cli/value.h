@@ -30,8 +30,8 @@ struct value {
 };
 
 /* Appends the value. With convert, bytes get a unit. In a text, \xNN stands for each byte of a
- * control character, of invalid UTF-8 and of delimiter, which may be NUL. */
-void value_append(GString *line, const struct value *value, bool convert, char delimiter);
+ * control character or of invalid UTF-8. */
+void value_append(GString *line, const struct value *value, bool convert);
 
 json_object *value_to_json(const struct value *value);
 

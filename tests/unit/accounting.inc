@@ -31,6 +31,11 @@ tests_unit_views_SOURCES = tests/unit/views.c
 tests_unit_views_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
 tests_unit_views_LDADD = $(scratch_libs)
 
+check_PROGRAMS += tests/unit/selection
+tests_unit_selection_SOURCES = tests/unit/selection.c
+tests_unit_selection_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
+tests_unit_selection_LDADD = $(scratch_libs)
+
 check_PROGRAMS += tests/unit/summary
 tests_unit_summary_SOURCES = tests/unit/summary.c accounting/slurm/summary.c
 tests_unit_summary_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)

@@ -60,9 +60,12 @@ const char *scratch_show(const struct asked *asked)
     show.view = asked->view;
     show.allocations = !asked->steps;
     show.duplicates = asked->duplicates;
+    show.sort = asked->sort;
     show.style = asked->style ? *asked->style : plain;
     const bool ok = jobid_parse_list(asked->jobs, show.selectors, &error) &&
                     (!asked->format || fields_parse(asked->format, show.columns, &error)) &&
+                    (!asked->filter[0] ||
+                     selection_add(&show.selection, asked->filter[0], asked->filter[1], &error)) &&
                     show_run(&show, file, &error);
     show_clear(&show);
     fclose(file);

@@ -30,6 +30,8 @@ struct asked {
     bool steps;
     bool duplicates;
     const struct style *style;
+    const char *sort;
+    const char *filter[2]; /* a list and its items, as for selection_add */
 };
 
 /* The text is valid until the next call. */

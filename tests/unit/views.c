@@ -11,7 +11,7 @@ static void assert_written(enum value_kind kind, uint64_t number, const char *ex
 {
     g_autoptr(GString) text = g_string_new("");
 
-    value_append(text, &(struct value){.kind = kind, .number = number}, true, '\0');
+    value_append(text, &(struct value){.kind = kind, .number = number}, true);
     assert_string_equal(text->str, expected);
 }
 
@@ -79,6 +79,68 @@ TEST(text_stays_text)
                         "\"sent\":null,\"total_cpu\":2.000000,\"partial\":false}\n]}\n");
 }
 
+static const char *in_style(enum layout layout, const char *delimiter, enum view view)
+{
+    return SHOW("1", "Program,MPILibrary%1", view,
+                .style = &(struct style){layout, .no_header = true, .delimiter = delimiter});
+}
+
+TEST(a_hostile_name_is_one_cell_in_every_view_and_layout)
+{
+    static const enum view views[] = {VIEW_JOBS, VIEW_RANKS, VIEW_NODES, VIEW_RUNS};
+
+    ADD(.job = 1, .ranks = 1, .program = "=1,\"<b>'|\r\033\xfe\xf3\xa0\x80\x81::x:");
+#define ESCAPED "\\x0d\\x1b\\xfe\\xf3\\xa0\\x80\\x81"
+    for (size_t i = 0; i < G_N_ELEMENTS(views); i++) {
+        assert_string_equal(in_style(LAYOUT_TABLE, NULL, views[i]), "=1,\"<b>'|\\x+ + \n");
+        assert_string_equal(in_style(LAYOUT_PARSABLE, NULL, views[i]),
+                            "=1,\"<b>'\\x7c" ESCAPED "::x:|Made-up MPI|\n");
+        assert_string_equal(in_style(LAYOUT_PARSABLE2, "::", views[i]),
+                            "=1,\"<b>'|" ESCAPED "\\x3a:x\\x3a::Made-up MPI\n");
+        assert_string_equal(in_style(LAYOUT_CSV, NULL, views[i]),
+                            "\"'=1,\"\"<b>'|" ESCAPED "::x:\",Made-up MPI\n");
+        assert_non_null(strstr(in_style(LAYOUT_JSON, NULL, views[i]),
+                               ":\"=1,\\\"<b>'|\\r\\u001b\xef\xbf\xbd\\udb40\\udc01::x:\","));
+    }
+}
+
+TEST(sorting_keeps_steps_under_their_job_and_blanks_last)
+{
+    ADD(.job = 1, .plain_tasks = 1);
+    ADD(.job = 2, .node = "n10", .ranks = 1, .sent = 9);
+    ADD(.job = 3, .node = "n9", .ranks = 1, .sent = 4);
+    ADD(.job = 3, .node = "n9", .step = 1, .run = 1, .ranks = 1, .sent = 6);
+    assert_string_equal(SHOW("1,2,3", "JobID", .steps = true, .sort = "-sent"),
+                        "3\n3.0\n3.1\n2\n2.0\n1\n1.0\n");
+    assert_string_equal(SHOW("1,2,3", "JobID", .sort = "Sent"), "2\n3\n1\n");
+    assert_string_equal(SHOW("2,3", "JobID", VIEW_RANKS, .sort = "Node,-Sent"), "3.1\n3.0\n2.0\n");
+    assert_string_equal(SHOW("2,3", "Sent", .sort = "-Sent", .style = &json),
+                        "{\"version\":1,\"jobs\":[\n{\"sent\":10},\n{\"sent\":9}\n]}\n");
+}
+
+TEST(each_run_has_a_number_and_its_own_figures)
+{
+    const char *const format = "JobID,Run,Ranks,RanksExpected,Sent,LoadBalance";
+
+    ADD(.job = 1, .step = STEP_BATCH, .ranks = 1, .run_size = 2, .window = 8, .sent = 1);
+    ADD(.job = 1, .ranks = 1, .first_rank = 1, .run_size = 2, .window = 8, .mpi_time = 4);
+    ADD(.job = 1, .step = 1, .run = 7, .ranks = 1, .plain_tasks = 1, .window = 1, .sent = 5);
+    assert_string_equal(SHOW("1", format, VIEW_RUNS), "1|1|2|2|1|0.750\n1.1|2|1|1|5|1.000\n");
+    assert_string_equal(SHOW("1.0", format, VIEW_RUNS), "1.0|1|1|1|0|\n");
+    assert_string_equal(SHOW("1", "Run,Rank", VIEW_RANKS), "1|0\n1|1\n2|0\n|1\n");
+    ADD(.job = 2, .ranks = 3, .run_size = 4);
+    assert_string_equal(SHOW("2", "Ranks,RanksExpected,Partial", VIEW_RUNS), "3|4|yes\n");
+}
+
+TEST(core_hours_weigh_a_rank_by_its_cpus)
+{
+    /* The node has a CPU for each task, so each rank has two. */
+    ADD(.job = 1, .ranks = 2, .plain_tasks = 2, .window = 3600, .mpi_time = 900);
+    assert_string_equal(SHOW("1", "MPICoreHours,MPICoreTimeRaw"), "1.000|3600.000000\n");
+    assert_string_equal(SHOW("1", "MPICoreHours", VIEW_RANKS), "0.500\n0.500\n\n\n");
+    assert_string_equal(SHOW("1", "MPICoreHours", VIEW_RUNS), "1.000\n");
+}
+
 TEST(the_batch_script_is_a_row_only_when_named_or_alone)
 {
     ADD(.job = 1, .step = STEP_BATCH, .plain_tasks = 1, .memory = 9);
@@ -120,6 +182,10 @@ int main(void)
         STORE_TEST(a_table_has_the_widths_asked_for_and_cuts_no_number),
         STORE_TEST(default_views_fit_80_columns),
         STORE_TEST(text_stays_text),
+        STORE_TEST(a_hostile_name_is_one_cell_in_every_view_and_layout),
+        STORE_TEST(sorting_keeps_steps_under_their_job_and_blanks_last),
+        STORE_TEST(each_run_has_a_number_and_its_own_figures),
+        STORE_TEST(core_hours_weigh_a_rank_by_its_cpus),
         STORE_TEST(the_batch_script_is_a_row_only_when_named_or_alone),
         STORE_TEST(a_run_is_in_rank_order_across_steps),
         STORE_TEST(nodes_and_calls_add_up_over_the_steps_asked_for),

@@ -38,7 +38,7 @@ static char *keep_value(const struct profile *profile, const struct value *value
 {
     g_autoptr(GString) text = g_string_new("");
 
-    value_append(text, value, true, '\0');
+    value_append(text, value, true);
     return g_string_chunk_insert_const(profile->texts, text->str);
 }
 
