@@ -35,5 +35,5 @@ AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 MPIACCT_SLURM
 MPIACCT_MPI
 
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile pmpi/mpiacct.pc])
 AC_OUTPUT

@@ -9,7 +9,11 @@ enum metric_unit { UNIT_COUNT, UNIT_BYTES, UNIT_MICROSECONDS };
 enum metric_fold { FOLD_SUM, FOLD_MAX };
 
 /* X(identifier, key in SQL and JSON, field for -o, unit, how ranks combine, help).
- * A row's position is its place in stored records: add rows at the end, and remove none. */
+ * A row's position is its place in stored records: add rows at the end, and remove none.
+ *
+ * Only a node's totals have the NET metrics, which cover the whole of its step. Steps overlap, so a
+ * sum over steps takes the JOB_NET twins, in which each byte is under just one of the job's steps.
+ */
 #define METRICS(X)                                                                                 \
     X(USER_CPU, user_cpu, "UserCPU", MICROSECONDS, SUM, "CPU time in user mode")                   \
     X(SYSTEM_CPU, system_cpu, "SystemCPU", MICROSECONDS, SUM, "CPU time in the kernel")            \
@@ -27,7 +31,29 @@ enum metric_fold { FOLD_SUM, FOLD_MAX };
       "the part of Sent that went to collectives")                                                 \
     X(MPIIO_TIME, mpiio_time, "MPIIOTime", MICROSECONDS, SUM, "the part of MPITime in MPI-IO")     \
     X(FILE_READ, file_read, "FileRead", BYTES, SUM, "bytes read through MPI-IO")                   \
-    X(FILE_WRITTEN, file_written, "FileWritten", BYTES, SUM, "bytes written through MPI-IO")
+    X(FILE_WRITTEN, file_written, "FileWritten", BYTES, SUM, "bytes written through MPI-IO")       \
+    X(SENT_ON_NODE, sent_on_node, "SentOnNode", BYTES, SUM,                                        \
+      "the part of Sent that went to a rank on the same node")                                     \
+    X(SENT_OFF_NODE, sent_off_node, "SentOffNode", BYTES, SUM,                                     \
+      "the part of Sent that went to a rank on another node")                                      \
+    X(SENT_INTERNAL, sent_internal, "SentInternal", BYTES, SUM,                                    \
+      "bytes that the library sent to carry out collectives")                                      \
+    X(MESSAGES_INTERNAL, messages_internal, "MessagesInternal", COUNT, SUM,                        \
+      "the messages that those bytes were in")                                                     \
+    X(NET_SENT, net_sent, "NetSent", BYTES, SUM, "bytes that the nodes' interfaces sent")          \
+    X(NET_RECEIVED, net_received, "NetReceived", BYTES, SUM, "bytes that they received")           \
+    X(NET_PACKETS_OUT, net_packets_out, "NetPacketsOut", COUNT, SUM, "packets that they sent")     \
+    X(NET_PACKETS_IN, net_packets_in, "NetPacketsIn", COUNT, SUM, "packets that they received")    \
+    X(NET_SHARED, net_shared, "NetShared", COUNT, MAX,                                             \
+      "whether another job ran on a node meanwhile")                                               \
+    X(JOB_NET_SENT, job_net_sent, "JobNetSent", BYTES, SUM,                                        \
+      "the part of NetSent that no other step has")                                                \
+    X(JOB_NET_RECEIVED, job_net_received, "JobNetReceived", BYTES, SUM,                            \
+      "the part of NetReceived that no other step has")                                            \
+    X(JOB_NET_PACKETS_OUT, job_net_packets_out, "JobNetPacketsOut", COUNT, SUM,                    \
+      "the part of NetPacketsOut that no other step has")                                          \
+    X(JOB_NET_PACKETS_IN, job_net_packets_in, "JobNetPacketsIn", COUNT, SUM,                       \
+      "the part of NetPacketsIn that no other step has")
 
 enum metric {
 #define X(id, ...) METRIC_##id,

@@ -9,6 +9,9 @@ static bool check(const Record__Node *record, struct error *error)
         const Record__Rank *const rank = record->ranks[i];
         if (rank->program >= record->n_programs || (rank->has_run && rank->run >= record->n_runs))
             return fail(error, "the record's rank %u has no program or run", rank->rank);
+        if (rank->peers && (rank->peers->n_sent != rank->peers->n_rank ||
+                            rank->peers->n_messages != rank->peers->n_rank))
+            return fail(error, "the record's rank %u has uneven lists of peers", rank->rank);
     }
     return true;
 }
@@ -67,6 +70,24 @@ void record_fold_call(Record__Call *total, const Record__Call *part)
     if (part->greatest_ns > total->greatest_ns)
         total->greatest_ns = part->greatest_ns;
     total->has_least_ns = total->has_greatest_ns = total->has_least_ns || part->has_least_ns;
+    total->internal_sent = metric_sum(total->internal_sent, part->internal_sent);
+    total->internal_messages = metric_sum(total->internal_messages, part->internal_messages);
+    total->has_internal_sent = total->has_internal_messages =
+        total->has_internal_sent || part->has_internal_sent;
     total->has_sampled = total->sampled = total->sampled || part->sampled;
     total->has_file_io = total->file_io = total->file_io || part->file_io;
+}
+
+void record_fold_region(Record__Region *total, const Record__Region *part)
+{
+    total->entries = metric_sum(total->entries, part->entries);
+    total->time_ns = metric_sum(total->time_ns, part->time_ns);
+    total->mpi_time_ns = metric_sum(total->mpi_time_ns, part->mpi_time_ns);
+    total->sent = metric_sum(total->sent, part->sent);
+    total->received = metric_sum(total->received, part->received);
+    total->messages = metric_sum(total->messages, part->messages);
+    total->ranks += part->ranks;
+    total->misnested = metric_sum(total->misnested, part->misnested);
+    total->has_misnested = total->misnested > 0;
+    total->has_sampled = total->sampled = total->sampled || part->sampled;
 }

@@ -11,6 +11,9 @@
 
 #define RECORD_MAX_SIZE (32U << 20)
 
+/* A peer in another run. */
+#define PEER_OUTSIDE UINT32_MAX
+
 /* Slurm's ids for the steps that have a name. */
 #define STEP_BATCH UINT32_C(0xfffffffb)
 #define STEP_INTERACTIVE UINT32_C(0xfffffffa)
@@ -31,5 +34,6 @@ void record_set_metrics(Record__Values *values, struct metrics *metrics);
 
 /* Adds part's counters to those of total, which keeps its function and size class. */
 void record_fold_call(Record__Call *total, const Record__Call *part);
+void record_fold_region(Record__Region *total, const Record__Region *part);
 
 #endif

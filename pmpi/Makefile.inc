@@ -91,3 +91,7 @@ EXTRA_DIST += pmpi/shim/i386.c $(shim_sources) $(backend_sources) pmpi/describe-
 	pmpi/generate.awk
 CLEANFILES += pmpi/*.so $(empty_DATA) pmpi/exports.inc pmpi/*/mpi.i pmpi/*/functions.h pmpi/*/wrappers.c
 DISTCLEANFILES = pmpi/*/flags
+
+include_HEADERS = pmpi/mpiacct.h
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = pmpi/mpiacct.pc
