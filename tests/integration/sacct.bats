@@ -77,7 +77,6 @@ choose() {
     choose '-A chemistry' '-A Physics,nothing' '-r side' '-r main,side -u user2' '-q urgent' \
         '-q normal' '--name wide' '--name many,again -D' '-N n1' '-N n2' '-N n[1-2] -D' \
         '-M demo' '-M all' -L
-    prints '' mpiacct -M other -nP
 }
 
 @test "states, with their own default window" {
@@ -112,6 +111,29 @@ choose() {
         export SLURM_TIME_FORMAT
         same -j 2 -o JobID,Start,End
     done
+}
+
+@test "every view says what is running, not measured or incomplete" {
+    local view
+    install_sender
+    send-record --job 900 --ranks 3 --run-size 4
+    for view in -X --ranks --nodes --runs --calls; do
+        run -0 mpiacct -j "$LIVE,899,900" $view
+        [[ $output =~ "$LIVE "(is|was)" still running" ]]
+        [[ $output == *'no record of 899: not measured'* && $output == *'lacks 1 of 4 ranks'* ]]
+        prints 'mpiacct: no measured job fits the options' \
+            sh -c "mpiacct $view --name nothing -S uts0 2>&1"
+    done
+    run -0 mpiacct -j 2 --runs
+    [[ $output == *'no MPI run was counted' ]]
+}
+
+@test "another cluster's jobs need -M or -L" {
+    as mpiacct sqlite3 -cmd '.timeout 9000' "$CLUSTER_DIR/store/mpiacct.db" \
+        "UPDATE jobs SET cluster = 'other' WHERE raw_id = 900"
+    prints 2 show 2,900 JobID -X
+    prints 900 show 2,900 JobID -X -M other
+    prints $'2\n900' show 2,900 JobID -XL
 }
 
 @test "no option shows another user's private jobs" {
