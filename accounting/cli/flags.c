@@ -222,7 +222,10 @@ bool flags_parse(const struct program *program, char **argv, void *settings, cha
     struct parser parser = {program, entries, options, letters};
 
     add_flags(&parser, settings);
-    const bool ok = apply_flags(&parser, argv, error);
-    *operands = argv + optind;
-    return ok;
+    if (!apply_flags(&parser, argv, error))
+        return false;
+    if (operands)
+        *operands = argv + optind;
+    return operands || !argv[optind] ||
+           fail(error, "unexpected \"%.60s\"; see %s --help", argv[optind], program->name);
 }

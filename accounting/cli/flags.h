@@ -19,8 +19,8 @@ struct flag_use {
 
 typedef bool flag_action(const struct flag_use *use, struct error *error);
 
-struct flag {
-    char letter;          /* or 0 */
+struct flag {    // NOLINT(clang-analyzer-optin.performance.Padding): rows read best in this order
+    char letter; /* or 0 */
     const char *name;     /* or NULL */
     const char *argument; /* NULL, "FILE", or "[FILE]" if it may be left out */
     flag_action *apply;
@@ -54,6 +54,7 @@ struct program {
 };
 
 /* Applies the options to settings, and sets *operands to the rest of argv, which ends with NULL.
+ * With no operands, there must be no rest.
  * Every program also takes --help and --version, and -h and -V unless it has its own. Those print
  * and exit. --help=man prints the body of a man page, and --help=flags each flag on a line. */
 bool flags_parse(const struct program *program, char **argv, void *settings, char ***operands,

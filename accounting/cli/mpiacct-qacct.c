@@ -114,12 +114,9 @@ static bool choose_period(struct command *command, time_t now, struct error *err
 static bool parse(char **argv, struct command *command, struct error *error)
 {
     struct show *const show = &command->show;
-    char **operands;
 
-    if (!flags_parse(&program, argv, command, &operands, error))
+    if (!flags_parse(&program, argv, command, NULL, error))
         return false;
-    if (*operands)
-        return fail(error, "unexpected \"%.60s\"; see mpiacct-qacct -help", *operands);
     if (show->view != VIEW_JOBS && !command->blocks)
         return fail(error, "-nodes and -ranks go with -j; -h sums by node");
     if (show->view == VIEW_JOBS && command->by[KEY_HOST])

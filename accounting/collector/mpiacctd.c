@@ -29,14 +29,6 @@ static const struct program program = {
     .examples = "MPIACCT_CONF=/etc/slurm/mpiacct.conf mpiacctd -D",
 };
 
-static bool parse(char **argv, bool *foreground, struct error *error)
-{
-    char **operands;
-
-    return flags_parse(&program, argv, foreground, &operands, error) &&
-           (!*operands || fail(error, "unexpected \"%.60s\"; see mpiacctd --help", *operands));
-}
-
 static bool configure(struct config *config, struct error *error)
 {
     if (!config_load(config, NULL, error))
@@ -110,8 +102,8 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     bool foreground = false;
     struct config config = {0};
     struct error error;
-    const bool ok = parse(argv, &foreground, &error) && configure(&config, &error) &&
-                    serve(&config, foreground, &error);
+    const bool ok = flags_parse(&program, argv, &foreground, NULL, &error) &&
+                    configure(&config, &error) && serve(&config, foreground, &error);
 
     if (!ok)
         log_line(LOG_ERR, "%s", error.text);

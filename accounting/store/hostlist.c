@@ -96,7 +96,7 @@ static bool advance(struct pattern *pattern)
 bool hostlist_each(const char *list, hostlist_visitor *visit, void *context)
 {
     g_autoptr(GString) name = g_string_new("");
-    struct pattern pattern;
+    struct pattern pattern = {0};
 
     for (; *(list += strspn(list, ", ")); list = pattern.end) {
         if (!read_pattern(list, &pattern))
