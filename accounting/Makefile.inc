@@ -35,11 +35,15 @@ accounting_cli_libflags_la_LIBADD = $(GLIB_LIBS)
 
 noinst_LTLIBRARIES += accounting/cli/libcli.la
 accounting_cli_libcli_la_SOURCES = \
-	accounting/cli/group.h accounting/cli/row.h \
+	accounting/cli/row.h \
 	accounting/cli/calls.c accounting/cli/nodes.c accounting/cli/ranks.c accounting/cli/runs.c \
+	accounting/cli/peers.c accounting/cli/regions.c accounting/cli/sizes.c \
+	accounting/cli/breakdown.c accounting/cli/breakdown.h \
+	accounting/cli/cpus.c accounting/cli/cpus.h \
 	accounting/cli/fields.c accounting/cli/fields.h \
 	accounting/cli/functions.c accounting/cli/functions.h \
-	accounting/cli/getters.c accounting/cli/getters.h \
+	accounting/cli/getters.c accounting/cli/getters.h accounting/cli/part_getters.c \
+	accounting/cli/group.c accounting/cli/group.h \
 	accounting/cli/jobid.c accounting/cli/jobid.h \
 	accounting/cli/output.c accounting/cli/output.h \
 	accounting/cli/progress.c accounting/cli/progress.h \
@@ -50,7 +54,9 @@ accounting_cli_libcli_la_SOURCES = \
 	accounting/cli/source.c accounting/cli/source.h \
 	accounting/cli/style.c accounting/cli/style.h \
 	accounting/cli/times.c accounting/cli/times.h \
-	accounting/cli/value.c accounting/cli/value.h
+	accounting/cli/value.c accounting/cli/value.h \
+	accounting/cli/views.c accounting/cli/views.h \
+	accounting/cli/waiting.c accounting/cli/waiting.h
 accounting_cli_libcli_la_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
 accounting_cli_libcli_la_LIBADD = $(JSON_LIBS)
 

@@ -14,7 +14,8 @@ enum metric_fold { FOLD_SUM, FOLD_MAX };
  * Only a node's totals have the NET metrics, which cover the whole of its step. Steps overlap, so a
  * sum over steps takes the JOB_NET twins, in which each byte is under just one of the job's steps.
  */
-#define METRICS(X)                                                                                 \
+#define METRICS(X) METRICS_BY_KIND(X, X, X, X)
+#define METRICS_BY_KIND(X, WIRE, FLAG, TWIN)                                                       \
     X(USER_CPU, user_cpu, "UserCPU", MICROSECONDS, SUM, "CPU time in user mode")                   \
     X(SYSTEM_CPU, system_cpu, "SystemCPU", MICROSECONDS, SUM, "CPU time in the kernel")            \
     X(MAX_RSS, max_rss, "MaxRSS", BYTES, MAX, "peak resident memory of the largest process")       \
@@ -40,20 +41,20 @@ enum metric_fold { FOLD_SUM, FOLD_MAX };
       "bytes that the library sent to carry out collectives")                                      \
     X(MESSAGES_INTERNAL, messages_internal, "MessagesInternal", COUNT, SUM,                        \
       "the messages that those bytes were in")                                                     \
-    X(NET_SENT, net_sent, "NetSent", BYTES, SUM, "bytes that the nodes' interfaces sent")          \
-    X(NET_RECEIVED, net_received, "NetReceived", BYTES, SUM, "bytes that they received")           \
-    X(NET_PACKETS_OUT, net_packets_out, "NetPacketsOut", COUNT, SUM, "packets that they sent")     \
-    X(NET_PACKETS_IN, net_packets_in, "NetPacketsIn", COUNT, SUM, "packets that they received")    \
-    X(NET_SHARED, net_shared, "NetShared", COUNT, MAX,                                             \
-      "whether another job ran on a node meanwhile")                                               \
-    X(JOB_NET_SENT, job_net_sent, "JobNetSent", BYTES, SUM,                                        \
-      "the part of NetSent that no other step has")                                                \
-    X(JOB_NET_RECEIVED, job_net_received, "JobNetReceived", BYTES, SUM,                            \
-      "the part of NetReceived that no other step has")                                            \
-    X(JOB_NET_PACKETS_OUT, job_net_packets_out, "JobNetPacketsOut", COUNT, SUM,                    \
-      "the part of NetPacketsOut that no other step has")                                          \
-    X(JOB_NET_PACKETS_IN, job_net_packets_in, "JobNetPacketsIn", COUNT, SUM,                       \
-      "the part of NetPacketsIn that no other step has")
+    WIRE(NET_SENT, net_sent, "NetSent", BYTES, SUM, "bytes that the nodes' interfaces sent")       \
+    WIRE(NET_RECEIVED, net_received, "NetReceived", BYTES, SUM, "bytes that they received")        \
+    WIRE(NET_PACKETS_OUT, net_packets_out, "NetPacketsOut", COUNT, SUM, "packets that they sent")  \
+    WIRE(NET_PACKETS_IN, net_packets_in, "NetPacketsIn", COUNT, SUM, "packets that they received") \
+    FLAG(NET_SHARED, net_shared, "NetShared", COUNT, MAX,                                          \
+         "whether another job ran on a node meanwhile")                                            \
+    TWIN(JOB_NET_SENT, job_net_sent, "JobNetSent", BYTES, SUM,                                     \
+         "the part of NetSent that no other step has")                                             \
+    TWIN(JOB_NET_RECEIVED, job_net_received, "JobNetReceived", BYTES, SUM,                         \
+         "the part of NetReceived that no other step has")                                         \
+    TWIN(JOB_NET_PACKETS_OUT, job_net_packets_out, "JobNetPacketsOut", COUNT, SUM,                 \
+         "the part of NetPacketsOut that no other step has")                                       \
+    TWIN(JOB_NET_PACKETS_IN, job_net_packets_in, "JobNetPacketsIn", COUNT, SUM,                    \
+         "the part of NetPacketsIn that no other step has")
 
 enum metric {
 #define X(id, ...) METRIC_##id,

@@ -27,6 +27,14 @@ static inline bool record_rank_is_running(const Record__Rank *rank)
     return rank->has_source && rank->source == RECORD__SOURCE__SNAPSHOT;
 }
 
+enum { RECORD_SIZE_CLASSES = 65 };
+
+/* The fewest bytes in a class below RECORD_SIZE_CLASSES. The next class begins at twice that. */
+static inline uint64_t record_least_size(uint32_t size_class)
+{
+    return size_class > 0 ? UINT64_C(1) << (size_class - 1) : 0;
+}
+
 struct metrics record_get_metrics(const Record__Values *values);
 
 /* Makes values refer to metrics, which must outlive it. */

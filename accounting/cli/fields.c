@@ -17,7 +17,8 @@ enum {
     RUNS = 1 << VIEW_RUNS,
     SUMS = JOBS | RANKS | NODES | RUNS,
     ALL = SUMS | CALLS,
-    ALIAS = 0, /* another field has the same value */
+    ALIAS = 0,  /* another field has the same value */
+    LISTED = 0, /* its views name it in views.c */
 };
 
 #define DETAIL(member) offsetof(Query__Details, member)
@@ -29,6 +30,11 @@ enum {
 #define WIDTH(name) (sizeof(name) > 11 ? (int)sizeof(name) - 1 : 10)
 #define METRIC_FIELD(id, key, name, unit, fold, help) \
     {name, #key, WIDTH(name), KIND_OF_##unit, ALL, get_metric, METRIC_##id, help},
+#define WIRE_FIELD(id, key, name, unit, fold, help) \
+    {name, #key, WIDTH(name), KIND_OF_##unit, JOBS | NODES, get_wire, METRIC_##id, help},
+#define FLAG_FIELD(id, key, name, unit, fold, help) \
+    {name, #key, WIDTH(name), VALUE_FLAG, JOBS | NODES, get_metric, METRIC_##id, help},
+#define NO_FIELD(...)
 
 // clang-format off
 const struct field fields[] = {
@@ -82,8 +88,8 @@ const struct field fields[] = {
     {"Rank", "rank", 6, VALUE_COUNT, RANKS, get_rank, 0,
      "the rank in MPI_COMM_WORLD, or a plain task's number"},
     {"Node", "node", 10, VALUE_TEXT, RANKS | NODES, get_node, 0, "the node"},
-    {"CPUs", "cpus", 12, VALUE_TEXT, RANKS, get_bound_cpus, 0,
-     "the CPUs that the rank was bound to, as in 0-3,8"},
+    {"CPUs", "cpus", 12, VALUE_TEXT, RANKS | NODES, get_bound_cpus, 0,
+     "the CPUs that the rank, or the node's ranks, were bound to, as in 0-3,8"},
     {"Function", "function", -24, VALUE_TEXT, CALLS, get_function, 0, "the MPI function"},
     {"Program", "program", 12, VALUE_TEXT, SUMS, get_program, 0,
      "the program of the rank that ran longest"},
@@ -91,7 +97,9 @@ const struct field fields[] = {
     {"TotalCPU", "total_cpu", 10, VALUE_DURATION, SUMS, get_total_cpu, 0, "UserCPU plus SystemCPU"},
     {"TotalCPURaw", "total_cpu_raw", 14, VALUE_SECONDS, ALIAS, get_total_cpu, 0,
      "TotalCPU in seconds"},
-    METRICS(METRIC_FIELD)
+    METRICS_BY_KIND(METRIC_FIELD, WIRE_FIELD, FLAG_FIELD, NO_FIELD)
+    {"NetPackets", "net_packets", 10, VALUE_COUNT, JOBS | NODES, get_packets, 0,
+     "NetPacketsOut plus NetPacketsIn"},
     {"MPITimeRaw", "mpi_time_raw", 14, VALUE_SECONDS, ALIAS, get_metric, METRIC_MPI_TIME,
      "MPITime in seconds"},
     {"MPIPct", "mpi_pct", 6, VALUE_PERCENT, ALL, get_mpi_percent, 0,
@@ -116,6 +124,31 @@ const struct field fields[] = {
      "how the rank's counts came: pmix, ledger or snapshot"},
     {"Note", "note", -40, VALUE_TEXT, RANKS, get_note, 0,
      "why the rank was not counted, or not fully"},
+    {"Size", "size", 4, VALUE_BYTES, LISTED, get_size, 0,
+     "the size class: from this many bytes to below twice as many"},
+    {"Bytes", "bytes", 8, VALUE_BYTES, CALLS, get_bytes, 0,
+     "what a function sent or what it received, whichever is more"},
+    {"Mean", "mean", 6, VALUE_SPAN, CALLS, get_mean_time, 0, "the mean time of a call"},
+    {"Least", "least", 6, VALUE_SPAN, CALLS, get_least_time, 0, "the time of the fastest call"},
+    {"Most", "most", 6, VALUE_SPAN, CALLS, get_greatest_time, 0, "the time of the slowest"},
+    {"EstWait", "est_wait", 7, VALUE_SPAN, LISTED, get_waiting, 0,
+     "an estimate of the size class's time spent waiting for other ranks"},
+    {"EstXfer", "est_xfer", 7, VALUE_SPAN, LISTED, get_transfer, 0,
+     "the rest of its time, spent in transfer"},
+    {"Region", "region", -30, VALUE_TEXT, LISTED, get_region, 0,
+     "the phase that the program marked, as in outer/inner"},
+    {"RegionTree", "region_tree", -20, VALUE_TEXT, ALIAS, get_region_tree, 0,
+     "its own name, indented by its depth"},
+    {"RegionTime", "region_time", 10, VALUE_DURATION, LISTED, get_region_time, 0,
+     "wall time in the region and those within it"},
+    {"Entries", "entries", 7, VALUE_COUNT, LISTED, get_region_count,
+     offsetof(Record__Region, entries), "how often the region was begun"},
+    {"Misnested", "misnested", 9, VALUE_COUNT, LISTED, get_region_count,
+     offsetof(Record__Region, misnested),
+     "how often it was ended out of turn, never begun or left open"},
+    {"Peer", "peer", 6, VALUE_COUNT, LISTED, get_peer, 0,
+     "the rank that was sent to; blank if it is in another run"},
+    {"PeerNode", "peer_node", 10, VALUE_TEXT, LISTED, get_peer_node, 0, "that rank's node"},
 };
 // clang-format on
 
@@ -209,7 +242,7 @@ const char *field_blank(const struct field *field, const struct row *row)
 bool field_is_sampled(const struct field *field, const struct row *row)
 {
     return row->totals.tally[TALLY_SAMPLED] > 0 &&
-           (field->get == get_mpi_percent ||
+           (field->get == get_mpi_percent || field->get == get_mean_time ||
             (field->get == get_metric && field->argument == METRIC_MPI_TIME));
 }
 

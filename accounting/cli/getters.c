@@ -10,43 +10,21 @@
 #include "accounting/cli/progress.h"
 #include "common/clock.h"
 
-/* Most getters take no argument. */
-#define GETTER(name) \
-    bool name(const struct row *row, G_GNUC_UNUSED size_t argument, struct value *value)
-
-static bool text(struct value *value, const char *known)
-{
-    value->text = known;
-    return known && *known;
-}
-
-static bool number(struct value *value, bool known, uint64_t count)
-{
-    value->number = count;
-    return known;
-}
-
 static const Query__Details *details_of(const struct row *row)
 {
     return row->step ? row->step->details : row->job->details;
 }
 
-/* Whether the row stands for a whole job, step or run. */
-static bool is_entry(const struct row *row)
-{
-    return !row->node && !row->function;
-}
-
 static bool detail(const Query__Details *details, size_t offset, struct value *value)
 {
     if (value->kind == VALUE_TEXT)
-        return text(value, G_STRUCT_MEMBER(const char *, details, offset));
+        return value_set_text(value, G_STRUCT_MEMBER(const char *, details, offset));
     for (unsigned i = 0; i < query__details__descriptor.n_fields; i++) {
         const ProtobufCFieldDescriptor *const field = &query__details__descriptor.fields[i];
         if (field->offset == offset)
-            return number(value,
-                          G_STRUCT_MEMBER(protobuf_c_boolean, details, field->quantifier_offset),
-                          G_STRUCT_MEMBER(uint64_t, details, offset));
+            return value_set_number(
+                value, G_STRUCT_MEMBER(protobuf_c_boolean, details, field->quantifier_offset),
+                G_STRUCT_MEMBER(uint64_t, details, offset));
     }
     return false;
 }
@@ -75,13 +53,32 @@ GETTER(get_metric)
 {
     const struct metrics *const metrics = &row->totals.metrics;
 
-    return number(value, metrics_has(metrics, (enum metric)argument), metrics->value[argument]);
+    return value_set_number(value, metrics_has(metrics, (enum metric)argument),
+                            metrics->value[argument]);
+}
+
+/* Steps may overlap, so a row that adds up a job's takes the twin. */
+GETTER(get_wire)
+{
+    enum { TWIN = METRIC_JOB_NET_SENT - METRIC_NET_SENT };
+    _Static_assert(METRIC_NET_PACKETS_IN + TWIN == METRIC_JOB_NET_PACKETS_IN, "in one order");
+
+    return get_metric(row, row->step ? argument : argument + TWIN, value);
+}
+
+GETTER(get_packets)
+{
+    if (!get_wire(row, METRIC_NET_PACKETS_OUT, value))
+        return false;
+    const uint64_t out = value->number;
+    return get_wire(row, METRIC_NET_PACKETS_IN, value) &&
+           value_set_number(value, true, metric_sum(out, value->number));
 }
 
 /* For counts where 0 means that nothing was seen. */
 GETTER(get_tally)
 {
-    return number(value, row->totals.tally[argument] > 0, row->totals.tally[argument]);
+    return value_set_number(value, row->totals.tally[argument] > 0, row->totals.tally[argument]);
 }
 
 GETTER(get_efficiency)
@@ -91,42 +88,43 @@ GETTER(get_efficiency)
 
 GETTER(get_rank_count)
 {
-    return number(value, row->totals.tally[TALLY_RANKS] > 0, row->totals.tally[argument]);
+    return value_set_number(value, row->totals.tally[TALLY_RANKS] > 0, row->totals.tally[argument]);
 }
 
 GETTER(get_rank_flag)
 {
-    return number(value, metrics_has(&row->totals.metrics, METRIC_MPI_TIME),
-                  row->totals.tally[argument] > 0);
+    return value_set_number(value, metrics_has(&row->totals.metrics, METRIC_MPI_TIME),
+                            row->totals.tally[argument] > 0);
 }
 
 GETTER(get_job_id)
 {
     _Static_assert(sizeof value->buffer >= JOB_ID_SIZE, "an id fits");
     jobid_of(row->job, row->step, argument, value->buffer);
-    return text(value, value->buffer);
+    return value_set_text(value, value->buffer);
 }
 
 GETTER(get_job_name)
 {
-    if (text(value, details_of(row)->name) || !row->step)
+    if (value_set_text(value, details_of(row)->name) || !row->step)
         return value->text;
-    return text(value, row->step->step_id == STEP_BATCH ? "batch" : row->step->totals->program);
+    return value_set_text(value,
+                          row->step->step_id == STEP_BATCH ? "batch" : row->step->totals->program);
 }
 
 GETTER(get_user)
 {
     if (row_is_step(row))
         return false;
-    if (text(value, row->job->details->user_name))
+    if (value_set_text(value, row->job->details->user_name))
         return true;
     const struct passwd *const user = getpwuid(row->job->uid);
-    return text(value, user ? user->pw_name : NULL);
+    return value_set_text(value, user ? user->pw_name : NULL);
 }
 
 GETTER(get_uid)
 {
-    return number(value, !row_is_step(row), row->job->uid);
+    return value_set_number(value, !row_is_step(row), row->job->uid);
 }
 
 GETTER(get_group)
@@ -144,12 +142,12 @@ GETTER(get_group)
         const struct group *const group = getgrgid((gid_t)details->gid);
         g_hash_table_insert(names, gid, group ? g_strdup(group->gr_name) : NULL);
     }
-    return text(value, g_hash_table_lookup(names, gid));
+    return value_set_text(value, g_hash_table_lookup(names, gid));
 }
 
 GETTER(get_cluster)
 {
-    return text(value, row->job->cluster);
+    return value_set_text(value, row->job->cluster);
 }
 
 GETTER(get_state)
@@ -157,12 +155,12 @@ GETTER(get_state)
     const Query__Details *const details = details_of(row);
 
     if (!details->state && progress_is_running(row->job, row->step))
-        return text(value, "RUNNING");
+        return value_set_text(value, "RUNNING");
     if (!details->state || !details->has_cancelled_by)
-        return text(value, details->state);
+        return value_set_text(value, details->state);
     snprintf(value->buffer, sizeof value->buffer, "%s by %" PRId64, details->state,
              details->cancelled_by);
-    return text(value, value->buffer);
+    return value_set_text(value, value->buffer);
 }
 
 GETTER(get_exit_code)
@@ -171,7 +169,7 @@ GETTER(get_exit_code)
 
     snprintf(value->buffer, sizeof value->buffer, "%" PRId64 ":%" PRId64, details->exit_code,
              details->exit_signal);
-    return details->has_exit_code && text(value, value->buffer);
+    return details->has_exit_code && value_set_text(value, value->buffer);
 }
 
 /* A step's own records tell its times until Slurm does. They cannot tell a job's. */
@@ -180,14 +178,14 @@ static bool step_time(const struct row *row, enum tally tally, struct value *val
     const Query__Totals *const totals = row->step ? row->step->totals : NULL;
 
     return totals && totals->n_tally > tally &&
-           number(value, totals->tally[tally] > 0, totals->tally[tally] / US_PER_S);
+           value_set_number(value, totals->tally[tally] > 0, totals->tally[tally] / US_PER_S);
 }
 
 GETTER(get_start)
 {
     const Query__Details *const details = details_of(row);
 
-    return number(value, details->has_start_time, (uint64_t)details->start_time) ||
+    return value_set_number(value, details->has_start_time, (uint64_t)details->start_time) ||
            step_time(row, TALLY_FIRST_US, value);
 }
 
@@ -195,14 +193,14 @@ GETTER(get_end)
 {
     const Query__Details *const details = details_of(row);
 
-    return number(value, details->has_end_time, (uint64_t)details->end_time) ||
+    return value_set_number(value, details->has_end_time, (uint64_t)details->end_time) ||
            (!progress_is_open(row->job, row->step) && step_time(row, TALLY_LAST_US, value));
 }
 
 GETTER(get_age)
 {
-    return number(value, progress_is_running(row->job, row->step),
-                  progress_age(row->job, row->step));
+    return value_set_number(value, progress_is_running(row->job, row->step),
+                            progress_age(row->job, row->step));
 }
 
 GETTER(get_elapsed)
@@ -212,7 +210,7 @@ GETTER(get_elapsed)
     const uint64_t start = metric_sum(value->number, (uint64_t)details_of(row)->suspended);
     const bool ended = get_end(row, 0, value);
     const uint64_t end = ended ? value->number : (uint64_t)time(NULL);
-    return number(value, ended || !row->job->details->has_end_time, elapsed(start, end));
+    return value_set_number(value, ended || !row->job->details->has_end_time, elapsed(start, end));
 }
 
 GETTER(get_cpu_time)
@@ -220,7 +218,7 @@ GETTER(get_cpu_time)
     const Query__Details *const details = details_of(row);
 
     return details->has_alloc_cpus && get_elapsed(row, 0, value) &&
-           number(value, true, value->number * (uint64_t)details->alloc_cpus);
+           value_set_number(value, true, value->number * (uint64_t)details->alloc_cpus);
 }
 
 GETTER(get_mpi_core_time)
@@ -228,7 +226,9 @@ GETTER(get_mpi_core_time)
     const uint64_t us = row->totals.tally[TALLY_MPI_CORE_TIME];
 
     value->real = (double)us / (double)(3600 * US_PER_S);
-    return number(value, !row->function && metrics_has(&row->totals.metrics, METRIC_MPI_TIME), us);
+    return value_set_number(
+        value, !row->call && !row->region && metrics_has(&row->totals.metrics, METRIC_MPI_TIME),
+        us);
 }
 
 GETTER(get_total_cpu)
@@ -246,7 +246,7 @@ GETTER(get_ranks_expected)
     const uint64_t expected =
         metric_sum(row->totals.tally[TALLY_RANKS], row->totals.tally[TALLY_RANKS_MISSING]);
 
-    return number(value, is_entry(row) && expected > 0, expected);
+    return value_set_number(value, row_is_entry(row) && expected > 0, expected);
 }
 
 /* A run, rank, node or function is as partial as the step or job that it is a part of. */
@@ -255,37 +255,37 @@ GETTER(get_partial)
     struct totals whole;
 
     totals_from_message(&whole, row->step ? row->step->totals : row->job->totals);
-    return number(value, true, totals_partial(&whole));
+    return value_set_number(value, true, totals_partial(&whole));
 }
 
 GETTER(get_program)
 {
-    return text(value, row->totals.program);
+    return value_set_text(value, row->totals.program);
 }
 
 GETTER(get_library)
 {
-    return text(value, row->totals.library);
+    return value_set_text(value, row->totals.library);
 }
 
 GETTER(get_node)
 {
-    return text(value, row->node);
+    return value_set_text(value, row->node);
 }
 
 GETTER(get_rank)
 {
-    return row->rank && number(value, true, row->rank->rank);
+    return row->rank && value_set_number(value, true, row->rank->rank);
 }
 
 GETTER(get_run)
 {
-    return number(value, row->run_number > 0, row->run_number);
+    return value_set_number(value, row->run_number > 0, row->run_number);
 }
 
 GETTER(get_bound_cpus)
 {
-    return row->rank && text(value, row->rank->cpus);
+    return value_set_text(value, row->cpus);
 }
 
 GETTER(get_source)
@@ -297,20 +297,15 @@ GETTER(get_source)
     };
 
     return row->rank && row->rank->has_source && (size_t)row->rank->source < G_N_ELEMENTS(names) &&
-           text(value, names[row->rank->source]);
+           value_set_text(value, names[row->rank->source]);
 }
 
 GETTER(get_last_call)
 {
-    return row->rank && text(value, row->rank->last_call);
+    return row->rank && value_set_text(value, row->rank->last_call);
 }
 
 GETTER(get_note)
 {
-    return row->rank && text(value, row->rank->note);
-}
-
-GETTER(get_function)
-{
-    return text(value, row->function);
+    return row->rank && value_set_text(value, row->rank->note);
 }

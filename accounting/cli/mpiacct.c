@@ -16,13 +16,12 @@ struct command {
 
 static bool set_view(const struct flag_use *use, struct error *error)
 {
-    const enum view *const view = use->member;
+    enum view *const view = use->member;
 
-    if (*view != VIEW_JOBS && *view != (enum view)use->flag->value)
-        return fail(error,
-                    "give one of --ranks, --nodes, --runs and --calls; for each rank's calls, "
-                    "use --calls -o Rank,Function,Calls");
-    return flag_set_value(use, error);
+    *view = views_combine(*view, (enum view)use->flag->value);
+    return *view != VIEW_COUNT ||
+           fail(error, "give one view; only --calls, --sizes and --regions go with --ranks, and "
+                       "--peers with --nodes");
 }
 
 // clang-format off
@@ -43,7 +42,13 @@ static const struct flag view_flags[] = {
     {0, "nodes", NULL, set_view, SHOW(view), VIEW_NODES, "a row for each node"},
     {0, "runs", NULL, set_view, SHOW(view), VIEW_RUNS, "a row for each MPI_COMM_WORLD"},
     {0, "calls", NULL, set_view, SHOW(view), VIEW_CALLS,
-     "a row for each MPI function; per rank if -o has Rank"},
+     "a row for each MPI function; per rank with --ranks"},
+    {0, "sizes", NULL, set_view, SHOW(view), VIEW_SIZES,
+     "a row for each function and size class, with estimated waiting; per rank with --ranks"},
+    {0, "regions", NULL, set_view, SHOW(view), VIEW_REGIONS,
+     "a row for each phase that the program marked; per rank with --ranks"},
+    {0, "peers", NULL, set_view, SHOW(view), VIEW_PEERS,
+     "who sent how much to whom; between nodes with --nodes"},
     {0},
 };
 
@@ -54,6 +59,10 @@ static const struct flag column_flags[] = {
     {'b', "brief", NULL, flag_set_value, SHOW(preset), PRESET_BRIEF,
      "few fields: for jobs, JobID, State and ExitCode"},
     {'l', "long", NULL, flag_set_value, SHOW(preset), PRESET_LONG, "all the view's fields"},
+    {0, "times", NULL, flag_set_value, SHOW(preset), PRESET_TIMES,
+     "wall, user, system and MPI time, and the CPUs that ranks were bound to"},
+    {0, "traffic", NULL, flag_set_value, SHOW(preset), PRESET_TRAFFIC,
+     "bytes by where they went, beside the wire's; with --calls, beside the library's own"},
     {'e', "helpformat", NULL, flag_set_true, offsetof(struct command, list_fields), 0,
      "list the fields"},
     {0, "sort", "LIST", flag_set_text, SHOW(sort), 0,

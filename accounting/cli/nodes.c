@@ -1,8 +1,13 @@
 /* --nodes: a row for each node, over all the steps of the group. */
 #include <string.h>
 
+#include "accounting/cli/cpus.h"
 #include "accounting/cli/group.h"
-#include "accounting/store/blob.h"
+
+struct node_sum {
+    struct totals totals;
+    struct cpus cpus;
+};
 
 static int compare_names(const void *a, const void *b, void *unused)
 {
@@ -10,34 +15,33 @@ static int compare_names(const void *a, const void *b, void *unused)
     return strverscmp(a, b);
 }
 
-static void add_record(GTree *rows, const struct group *group, const Record__Node *record)
+static void add_record(const Record__Node *record, void *nodes)
 {
-    struct row *row = g_tree_lookup(rows, record->node);
+    struct node_sum *sum = g_tree_lookup(nodes, record->node);
     struct totals part;
 
-    if (!row) {
-        char *const name = g_strdup(record->node);
-        row = g_new(struct row, 1);
-        *row = (struct row){group->job, group->step, .node = name};
-        g_tree_insert(rows, name, row);
+    if (!sum) {
+        sum = g_new0(struct node_sum, 1);
+        g_tree_insert(nodes, g_strdup(record->node), sum);
     }
     totals_of_record(&part, record);
-    totals_add(&row->totals, &part);
+    totals_add(&sum->totals, &part);
+    for (size_t i = 0; i < record->n_ranks; i++)
+        if (record->ranks[i]->cpus)
+            cpus_add(&sum->cpus, record->ranks[i]->cpus);
 }
 
 bool view_nodes(const struct group *group, struct output *output, struct error *error)
 {
-    g_autoptr(GTree) rows = g_tree_new_full(compare_names, NULL, g_free, g_free);
+    g_autoptr(GTree) nodes = g_tree_new_full(compare_names, NULL, g_free, g_free);
 
-    for (unsigned i = 0; i < group->members->len; i++) {
-        const ProtobufCBinaryData *const blob = &member_at(group, i)->blob;
-        Record__Node *record;
-        if (!blob_unpack(blob->data, blob->len, &record, error))
-            return false;
-        add_record(rows, group, record);
-        record_destroy(record);
+    if (!group_each_record(group, output, add_record, nodes, error))
+        return false;
+    for (GTreeNode *node = g_tree_node_first(nodes); node; node = g_tree_node_next(node)) {
+        const struct node_sum *const sum = g_tree_node_value(node);
+        g_autofree char *cpus = cpus_list(&sum->cpus);
+        output_row(output, &(struct row){group->job, group->step, g_tree_node_key(node),
+                                         .cpus = cpus, .totals = sum->totals});
     }
-    for (GTreeNode *node = g_tree_node_first(rows); node; node = g_tree_node_next(node))
-        output_row(output, g_tree_node_value(node));
     return true;
 }

@@ -271,17 +271,29 @@ uint64_t output_row_count(const struct output *output)
     return output->row_count;
 }
 
+const char *output_name(const struct output *output)
+{
+    return output->name;
+}
+
+bool output_has_field(const struct output *output, const char *part)
+{
+    for (unsigned i = 0; i < output->columns->len; i++)
+        if (strstr(column_at(output, i)->field->name, part))
+            return true;
+    return false;
+}
+
 void output_warn(struct output *output, const char *format, ...)
 {
     va_list arguments;
 
-    if (++output->warning_count > MOST_WARNINGS)
-        return;
-    g_string_append(output->warnings, "mpiacct: ");
     va_start(arguments, format);
-    g_string_append_vprintf(output->warnings, format, arguments);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_string_append_c(output->warnings, '\n');
+    g_autofree char *line = g_strconcat("mpiacct: ", text, "\n", NULL);
+    if (!strstr(output->warnings->str, line) && ++output->warning_count <= MOST_WARNINGS)
+        g_string_append(output->warnings, line);
 }
 
 bool output_takes_remarks(const struct output *output)

@@ -24,7 +24,12 @@ void output_divert(struct output *output, row_visitor *visit, void *context);
 void output_row(struct output *output, const struct row *row);
 uint64_t output_row_count(const struct output *output);
 
-/* Keeps a line for standard error, to follow the rows. A remark is only for a table, since the
+const char *output_name(const struct output *output);
+
+/* Whether there is a column whose name contains part. */
+bool output_has_field(const struct output *output, const char *part);
+
+/* Keeps a line for standard error, to follow the rows once. A remark is only for a table, since the
  * other layouts have fields that say the same. */
 void output_warn(struct output *output, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool output_takes_remarks(const struct output *output);

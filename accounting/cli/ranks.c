@@ -118,6 +118,7 @@ static void make_row(struct walk *walk, const struct place *place, struct row *r
 
     *row = (struct row){walk->group->job, member_at(walk->group, place->member)->step, record->node,
                         .rank = record->ranks[place->index]};
+    row->cpus = row->rank->cpus;
     totals_of_rank(&row->totals, record, row->rank);
     const double core_time =
         source->cpus_per_rank * (double)row->totals.metrics.value[METRIC_MPI_TIME];

@@ -1,6 +1,7 @@
 #include "accounting/cli/remarks.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "accounting/cli/jobid.h"
 #include "accounting/cli/progress.h"
@@ -61,6 +62,26 @@ GPtrArray *remarks_list(const Query__Job *job, const Query__Step *step, bool lis
     return lines;
 }
 
+/* On the layers below the payload, for a table that shows them. */
+static void explain_layers(struct output *output, const Query__Job *job, const Query__Step *step,
+                           bool listing)
+{
+    const struct metrics metrics = record_get_metrics((step ? step->totals : job->totals)->metrics);
+    const bool wire = output_has_field(output, "Net");
+    char id[JOB_ID_SIZE];
+
+    jobid_of(job, step, false, id);
+    if (wire && metrics.value[METRIC_NET_SHARED] > 0)
+        output_warn(output, "%s shared a node with another job, whose traffic is in Net* too", id);
+    if (listing)
+        return;
+    if (wire && !metrics_has(&metrics, METRIC_NET_SENT) &&
+        strcmp(output_name(output), "nodes") != 0)
+        output_warn(output, "%s has no wire counters; --nodes --traffic says why", id);
+    if (output_has_field(output, "Internal") && !metrics_has(&metrics, METRIC_SENT_INTERNAL))
+        output_warn(output, "%s: internal traffic takes --mpi-volume=internal and Open MPI", id);
+}
+
 void remarks_make(struct output *output, const Query__Job *job, const Query__Step *step,
                   bool listing)
 {
@@ -69,4 +90,26 @@ void remarks_make(struct output *output, const Query__Job *job, const Query__Ste
     g_autoptr(GPtrArray) lines = remarks_list(job, step, listing);
     for (unsigned i = 0; i < lines->len; i++)
         output_warn(output, "%s", (const char *)lines->pdata[i]);
+    explain_layers(output, job, step, listing);
+}
+
+static void pass_on(struct output *output, const char *id, const char *what, const char *reason)
+{
+    g_autofree char *text = value_printable(reason);
+
+    output_warn(output, "%s: %s not counted: %s", id, what, text);
+}
+
+void remarks_on_record(struct output *output, const Query__Job *job, const Query__Step *step,
+                       const Record__Node *record)
+{
+    char id[JOB_ID_SIZE];
+
+    if (!output_takes_remarks(output))
+        return;
+    jobid_of(job, step, false, id);
+    if (record->no_internal)
+        pass_on(output, id, "internal traffic was", record->no_internal);
+    if (record->no_network && output_has_field(output, "Net"))
+        pass_on(output, id, "a node's wire traffic was", record->no_network);
 }

@@ -12,4 +12,8 @@ void remarks_make(struct output *output, const Query__Job *job, const Query__Ste
 /* The same as an array of lines. */
 GPtrArray *remarks_list(const Query__Job *job, const Query__Step *step, bool listing);
 
+/* Passes on the reasons that one of their records gives for blank fields. */
+void remarks_on_record(struct output *output, const Query__Job *job, const Query__Step *step,
+                       const Record__Node *record);
+
 #endif

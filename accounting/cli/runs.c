@@ -44,10 +44,8 @@ static void add_rank(struct row *rank, void *context)
 
 bool view_runs(const struct group *group, struct output *output, struct error *error)
 {
-    struct totals whole;
+    struct run_sum sum = {output, .missing = group_row(group).totals.tally[TALLY_RANKS_MISSING]};
 
-    totals_from_message(&whole, group->step ? group->step->totals : group->job->totals);
-    struct run_sum sum = {output, .missing = whole.tally[TALLY_RANKS_MISSING]};
     if (!group_each_rank(group, add_rank, &sum, error))
         return false;
     write_run(&sum);

@@ -2,38 +2,10 @@
 
 #include <stdlib.h>
 
-#include "accounting/cli/group.h"
 #include "accounting/cli/jobid.h"
 #include "accounting/cli/remarks.h"
 #include "accounting/cli/source.h"
 #include "accounting/cli/times.h"
-
-#define TRAFFIC "Sent%8,Received%8"
-
-// clang-format off
-static const struct {
-    const char *name;
-    group_view *print;
-    const char *formats[PRESET_LONG]; /* the default fits 80 columns */
-    const char *why_empty;            /* though there are jobs */
-} views[VIEW_COUNT] = {
-    [VIEW_JOBS] = {"jobs", NULL,
-        {"JobID,JobName,Ranks,TotalCPU,MPITime,MPIPct," TRAFFIC, "JobID,State,ExitCode"},
-        "no such step was measured in that time"},
-    [VIEW_RANKS] = {"ranks", view_ranks,
-        {"JobID,Run%3,Rank%4,Node%9,TotalCPU%9,MaxRSS%8,MPITime," TRAFFIC, "JobID,Run,Rank,MPIPct"},
-        "no task was seen"},
-    [VIEW_NODES] = {"nodes", view_nodes,
-        {"JobID,Node,Ranks,TotalCPU,MPITime,MPIPct," TRAFFIC, "JobID,Node,MPIPct"},
-        "no node has sent a record"},
-    [VIEW_CALLS] = {"calls", view_calls,
-        {"JobID,Function%-20,Calls%9,MPITime,MPIPct," TRAFFIC, "JobID,Function,MPIPct"},
-        "no MPI calls were counted"},
-    [VIEW_RUNS] = {"runs", view_runs,
-        {"JobID,Run,Program,Ranks,MPIPct,LoadBalance," TRAFFIC, "JobID,Run,Program"},
-        "no MPI run was counted"},
-};
-// clang-format on
 
 /* Takes an answer apart. */
 struct printer {
@@ -44,6 +16,7 @@ struct printer {
     struct group group;
     const Query__Step *step;
     bool any_job;
+    bool may_adapt; /* the columns are the default ones of a table of calls */
 };
 
 void show_init(struct show *show)
@@ -97,9 +70,21 @@ static void introduce(const struct printer *printer, const Query__Step *step, bo
     output_row(printer->output, &row);
 }
 
+/* Whoever ran a job with --mpi-volume=internal wants to see that beside its calls. */
+static bool adapt_columns(const struct printer *printer, const Query__Job *job, struct error *error)
+{
+    const struct show *const show = printer->show;
+    const struct metrics metrics = record_get_metrics(job->totals->metrics);
+
+    if (!printer->may_adapt || printer->any_job || !metrics_has(&metrics, METRIC_SENT_INTERNAL))
+        return true;
+    g_array_set_size(show->columns, 0);
+    return fields_parse(view_info[show->view].formats[PRESET_TRAFFIC], show->columns, error);
+}
+
 static bool take_job(struct printer *printer, const Query__Job *job, struct error *error)
 {
-    if (!finish_group(printer, error))
+    if (!finish_group(printer, error) || !adapt_columns(printer, job, error))
         return false;
     g_ptr_array_remove_range(printer->pages, 0, printer->pages->len - 1);
     printer->group.job = job;
@@ -193,7 +178,7 @@ static void explain_emptiness(const struct printer *printer)
     g_autoptr(GString) since = g_string_new("");
 
     if (printer->any_job) {
-        output_warn(printer->output, "%s", views[show->view].why_empty);
+        output_warn(printer->output, "%s", view_info[show->view].why_empty);
     } else if (show->selectors->len == 0) {
         if (filter->since > 0)
             times_append(g_string_append(since, " since "), filter->since, NULL, 0);
@@ -218,28 +203,46 @@ static bool print(struct printer *printer, struct error *error)
 
 static bool choose_columns(struct show *show, struct error *error)
 {
+    const bool unasked = show->preset == PRESET_DEFAULT;
+    const enum preset preset =
+        unasked && show->style.layout == LAYOUT_JSON ? PRESET_LONG : show->preset;
+    const char *const format = view_info[show->view].formats[preset];
+
     if (show->columns->len > 0 && show->preset == PRESET_LONG)
         return fail(error, "give either -o or -l");
-    if (show->columns->len > 0 && show->preset == PRESET_DEFAULT)
+    if (show->columns->len > 0 && unasked)
         return true;
-    if (show->preset == PRESET_BRIEF ||
-        (show->preset == PRESET_DEFAULT && show->style.layout != LAYOUT_JSON))
-        return fields_parse(views[show->view].formats[show->preset], show->columns, error);
+    if (format)
+        return fields_parse(format, show->columns, error);
+    if (preset != PRESET_LONG)
+        return fail(error, "--times and --traffic do not go with --%s", view_info[show->view].name);
     fields_of_view(show->view, show->columns);
     return true;
 }
 
+/* Rank among the fields does as --ranks. */
+static enum view final_view(const struct show *show)
+{
+    const enum view by_rank = views_combine(show->view, VIEW_RANKS);
+    const bool wanted = show->view != VIEW_JOBS && fields_include(show->columns, "Rank");
+
+    return wanted && by_rank != VIEW_COUNT ? by_rank : show->view;
+}
+
 bool show_run(struct show *show, FILE *file, struct error *error)
 {
+    const bool own_table = show->columns->len == 0 && show->preset == PRESET_DEFAULT &&
+                           show->style.layout == LAYOUT_TABLE;
+
     if (!choose_columns(show, error))
         return false;
-    const bool by_rank = show->view == VIEW_CALLS && fields_include(show->columns, "Rank");
     g_autoptr(GPtrArray) pages = source_pages_create();
     g_autoptr(GArray) members = g_array_new(false, false, sizeof(struct member));
     struct printer printer = {
         .show = show,
-        .output = output_create(file, &show->style, show->columns, views[show->view].name),
-        .print_group = by_rank ? view_calls_by_rank : views[show->view].print,
+        .output = output_create(file, &show->style, show->columns, view_info[show->view].name),
+        .print_group = view_info[final_view(show)].print,
+        .may_adapt = own_table && (show->view == VIEW_CALLS || show->view == VIEW_CALLS_BY_RANK),
         .pages = pages,
         .group.members = members,
     };

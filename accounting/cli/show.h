@@ -2,10 +2,8 @@
 #ifndef MPIACCT_CLI_SHOW_H
 #define MPIACCT_CLI_SHOW_H
 
-#include "accounting/cli/output.h"
 #include "accounting/cli/selection.h"
-
-enum preset { PRESET_DEFAULT, PRESET_BRIEF, PRESET_LONG };
+#include "accounting/cli/views.h"
 
 struct show {
     const char *db; /* a store's file, or NULL for the collector */

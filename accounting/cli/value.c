@@ -102,6 +102,27 @@ static void append_seconds(GString *line, uint64_t us)
     append_number(line, ".", us % US_PER_S, 6);
 }
 
+/* Three digits and a unit, or without convert seconds. */
+static void append_span(GString *line, uint64_t ns, bool convert)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    double span = (double)ns;
+    size_t power = 0;
+
+    if (!convert) {
+        append_number(line, "", ns / NS_PER_S, 1);
+        append_number(line, ".", ns % NS_PER_S, 9);
+        return;
+    }
+    for (; span >= 999.5 && power + 1 < G_N_ELEMENTS(units); power++)
+        span /= 1000;
+    if (power == 0 || span >= 99.95)
+        append_number(line, "", (uint64_t)(span + 0.5), 1);
+    else
+        append_real(line, span, span >= 9.995 ? 1 : 2);
+    g_string_append(line, ns > 0 ? units[power] : "");
+}
+
 void value_append(GString *line, const struct value *value, bool convert)
 {
     switch (value->kind) {
@@ -130,11 +151,22 @@ void value_append(GString *line, const struct value *value, bool convert)
     case VALUE_SECONDS:
         append_seconds(line, value->number);
         break;
+    case VALUE_SPAN:
+        append_span(line, value->number, convert);
+        break;
     case VALUE_PERCENT:
     case VALUE_RATIO:
         append_real(line, value->real, value->kind == VALUE_RATIO ? 3 : 1);
         break;
     }
+}
+
+char *value_printable(const char *text)
+{
+    GString *const printable = g_string_new("");
+
+    append_text(printable, text);
+    return g_string_free(printable, false);
 }
 
 static json_object *text_to_json(const char *text)
@@ -164,6 +196,8 @@ json_object *value_to_json(const struct value *value)
     case VALUE_DURATION:
     case VALUE_SECONDS:
         return decimal_to_json(*value, VALUE_SECONDS, (double)value->number / (double)US_PER_S);
+    case VALUE_SPAN:
+        return decimal_to_json(*value, VALUE_SPAN, (double)value->number / (double)NS_PER_S);
     case VALUE_PERCENT:
     case VALUE_RATIO:
         return decimal_to_json(*value, value->kind, value->real);

@@ -16,6 +16,7 @@ enum value_kind {
     VALUE_ELAPSED,  /* number: seconds, written like sacct's Elapsed */
     VALUE_DURATION, /* number: microseconds, written like sacct's TotalCPU */
     VALUE_SECONDS,  /* number: microseconds, written as seconds with decimals */
+    VALUE_SPAN,     /* number: nanoseconds, written with the unit that fits */
     VALUE_PERCENT,  /* real */
     VALUE_RATIO,    /* real */
 };
@@ -29,9 +30,25 @@ struct value {
     char buffer[64]; /* for a text that has no other home */
 };
 
-/* Appends the value. With convert, bytes get a unit. In a text, \xNN stands for each byte of a
- * control character or of invalid UTF-8. */
+/* These return whether the value is known, which an empty text is not. */
+static inline bool value_set_text(struct value *value, const char *text)
+{
+    value->text = text;
+    return text && *text;
+}
+
+static inline bool value_set_number(struct value *value, bool known, uint64_t number)
+{
+    value->number = number;
+    return known;
+}
+
+/* Appends the value. With convert, bytes and spans get a unit. In a text, \xNN stands for each byte
+ * of a control character or of invalid UTF-8. */
 void value_append(GString *line, const struct value *value, bool convert);
+
+/* A user's text as value_append writes it. Free it with g_free. */
+char *value_printable(const char *text);
 
 json_object *value_to_json(const struct value *value);
 

@@ -31,6 +31,11 @@ tests_unit_views_SOURCES = tests/unit/views.c
 tests_unit_views_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
 tests_unit_views_LDADD = $(scratch_libs)
 
+check_PROGRAMS += tests/unit/questions
+tests_unit_questions_SOURCES = tests/unit/questions.c
+tests_unit_questions_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
+tests_unit_questions_LDADD = accounting/cli/diagnosis/libdiagnosis.la $(scratch_libs)
+
 check_PROGRAMS += tests/unit/selection
 tests_unit_selection_SOURCES = tests/unit/selection.c
 tests_unit_selection_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)

@@ -61,7 +61,7 @@ TEST(default_views_fit_80_columns)
 {
     ADD(.job = 12345678, .ranks = 1, .sent = 1048570, .memory = 1048570, .window = 9,
         .mpi_time = 9);
-    for (enum view view = 0; view < VIEW_COUNT; view++) {
+    for (enum view view = 0; view <= VIEW_RUNS; view++) {
         g_auto(GStrv) lines = g_strsplit(SHOW("12345678", NULL, view, .style = &table), "\n", 0);
         assert_true(g_strv_length(lines) > 3);
         for (char **line = lines; *line; line++)

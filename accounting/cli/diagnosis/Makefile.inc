@@ -7,10 +7,12 @@ accounting_cli_diagnosis_libdiagnosis_la_SOURCES = \
 	accounting/cli/diagnosis/findings.c accounting/cli/diagnosis/findings.h \
 	accounting/cli/diagnosis/pages.h \
 	accounting/cli/diagnosis/explain.c \
+	accounting/cli/diagnosis/heatmap.c \
 	accounting/cli/diagnosis/html.c \
 	accounting/cli/diagnosis/line.c \
 	accounting/cli/diagnosis/live.c \
 	accounting/cli/diagnosis/scaling.c \
+	accounting/cli/diagnosis/matrix.c accounting/cli/diagnosis/matrix.h \
 	accounting/cli/diagnosis/phrase.c accounting/cli/diagnosis/phrase.h \
 	accounting/cli/diagnosis/profile.c accounting/cli/diagnosis/profile.h \
 	accounting/cli/diagnosis/prose.c accounting/cli/diagnosis/prose.h \

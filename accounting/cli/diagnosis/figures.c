@@ -122,7 +122,7 @@ static struct phrase phrase_whole(double count)
 
 static struct chart_column column_of_size(const struct size_class *size, int size_class)
 {
-    const double least = size_class > 0 ? (double)(UINT64_C(1) << (size_class - 1)) : 0;
+    const double least = (double)record_least_size((uint32_t)size_class);
     struct chart_column column = {.label = phrase_bytes(least)};
 
     column.tip = g_strdup_printf("From %s to below %s: %s, %s in all", column.label.text,
@@ -149,10 +149,10 @@ static void write_sizes(FILE *file, const struct size_class *sizes, int first, i
     chart_write(&chart, file);
 }
 
-void figure_sizes(FILE *file, const struct size_class sizes[SIZE_CLASSES])
+void figure_sizes(FILE *file, const struct size_class sizes[RECORD_SIZE_CLASSES])
 {
     int first = 0;
-    int last = SIZE_CLASSES - 1;
+    int last = RECORD_SIZE_CLASSES - 1;
 
     while (first <= last && sizes[first].calls == 0)
         first++;
@@ -162,7 +162,7 @@ void figure_sizes(FILE *file, const struct size_class sizes[SIZE_CLASSES])
         last--;
     while (last - first < FEWEST_SIZES) {
         first -= first > 0;
-        last += last < SIZE_CLASSES - 1;
+        last += last < RECORD_SIZE_CLASSES - 1;
     }
     markup_section(file, "Message sizes",
                    "Point-to-point messages and collective calls, from each size up to twice that. "

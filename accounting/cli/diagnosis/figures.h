@@ -8,6 +8,7 @@
 
 void figure_ranks(FILE *file, const struct rank_range *run);
 void figure_traffic(FILE *file, const struct traffic *traffic);
-void figure_sizes(FILE *file, const struct size_class sizes[SIZE_CLASSES]);
+void figure_sizes(FILE *file, const struct size_class sizes[RECORD_SIZE_CLASSES]);
+void figure_peers(FILE *file, const struct matrix *matrix);
 
 #endif

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "accounting/cli/cpus.h"
 #include "accounting/cli/diagnosis/phrase.h"
 #include "common/clock.h"
 
@@ -95,17 +96,12 @@ static void find_slow_node(struct findings *findings)
     findings->symptoms.slow_node = least_here - most_elsewhere;
 }
 
-/* Of a list such as "0-3,8". */
 static unsigned count_cpus(const char *list)
 {
-    unsigned count = 0;
+    struct cpus cpus = {0};
 
-    for (char *end; g_ascii_isdigit(*list); list = end + (*end == ',')) {
-        const uint64_t first = strtoull(list, &end, 10);
-        const uint64_t last = *end == '-' ? strtoull(end + 1, &end, 10) : first;
-        count += (unsigned)elapsed(first, last) + 1;
-    }
-    return count;
+    cpus_add(&cpus, list);
+    return cpus_count(&cpus);
 }
 
 /* The ranks of one node that are bound to the same CPUs. */

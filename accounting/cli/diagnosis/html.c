@@ -54,6 +54,15 @@ static void write_calls(FILE *file, const struct profile *profile)
     markup_table_end(file);
 }
 
+static void write_peers(FILE *file, const struct profile *profile, const struct rank_range *run)
+{
+    const struct matrix *const matrix =
+        run->first ? g_hash_table_lookup(profile->matrices, &run->first->run) : NULL;
+
+    if (matrix)
+        figure_peers(file, matrix);
+}
+
 static void write_facts(FILE *file, const struct profile *profile, const struct findings *findings)
 {
     g_autoptr(GArray) facts = facts_list(profile, findings);
@@ -82,6 +91,7 @@ void page_html(FILE *file, const struct profile *profile)
         figure_traffic(file, &profile->traffic);
         write_calls(file, profile);
         figure_sizes(file, profile->sizes);
+        write_peers(file, profile, &findings.run);
     }
     write_facts(file, profile, &findings);
     markup_end(file);

@@ -13,6 +13,7 @@ enum { INDENT = 11, LIST_WIDTH = 26 };
 #define STUCK_US (10 * US_PER_S)
 
 #define GROUP_FORMAT "  %-22s %7s  %-18s %s\n"
+#define INTERNAL_FORMAT "  %-22s %11s %11s %11s %17s\n"
 
 static const char outside[] = "(outside MPI)";
 static const char ended[] = "(ended)";
@@ -172,6 +173,26 @@ static void write_flows(FILE *file, const char *label, const double flow[FLOW_CO
                phrase_count((uint64_t)(flow[FLOW_MESSAGES] + 0.5), "message").text, per);
 }
 
+/* What each collective was handed, beside what the library sent for it. */
+static void write_internal(FILE *file, const struct profile *profile)
+{
+    bool begun = false;
+
+    for (unsigned i = 0; i < profile->calls->len; i++) {
+        const Record__Call *const call = profile->calls->pdata[i];
+        if (!call->has_internal_sent)
+            continue;
+        if (!begun)
+            fprintf(file, "\n" INTERNAL_FORMAT, "Collective", "Calls", "Payload", "Internal",
+                    "Internal messages");
+        begun = true;
+        fprintf(file, INTERNAL_FORMAT, call->function, phrase_number(call->calls).text,
+                phrase_bytes((double)call->sent).text,
+                phrase_bytes((double)call->internal_sent).text,
+                phrase_number(call->internal_messages).text);
+    }
+}
+
 static void write_age(FILE *file, const struct profile *profile)
 {
     const uint64_t newest = progress_age(profile->row.job, profile->row.step);
@@ -202,5 +223,8 @@ void page_live(FILE *file, const struct profile *profile)
     traffic_sums(&totals->metrics, sums);
     write_flows(file, "So far", sums, "");
     write_flows(file, "Now", profile->traffic.rates, "/s");
+    if (profile->no_internal)
+        prose_item(file, INDENT, "Internal", "not counted: %s", profile->no_internal);
+    write_internal(file, profile);
     write_groups(file, profile);
 }

@@ -14,6 +14,7 @@ struct profile *profile_create(const Query__Job *job, const Query__Step *step)
         .row = {.job = job, .step = step},
         .ranks = g_array_new(false, false, sizeof(struct profile_rank)),
         .calls = g_ptr_array_new(),
+        .matrices = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free),
         .functions = functions_create(),
         .nodes = g_hash_table_new(NULL, NULL),
         .texts = g_string_chunk_new(1024),
@@ -28,6 +29,7 @@ void profile_destroy(struct profile *profile)
 {
     g_array_unref(profile->ranks);
     g_ptr_array_unref(profile->calls);
+    g_hash_table_unref(profile->matrices);
     g_hash_table_unref(profile->functions);
     g_hash_table_unref(profile->nodes);
     g_string_chunk_free(profile->texts);
@@ -60,6 +62,17 @@ const char *profile_field(const struct profile *profile, const char *name)
     return keep_value(profile, &value);
 }
 
+static void add_peers(struct profile *profile, const Record__Run *run, const Record__Rank *rank)
+{
+    struct matrix *matrix = g_hash_table_lookup(profile->matrices, &run->id);
+
+    if (!matrix) {
+        matrix = matrix_create(run);
+        g_hash_table_insert(profile->matrices, &matrix->run, matrix);
+    }
+    matrix_add(matrix, rank->rank, rank->peers);
+}
+
 static void add_rank(struct profile *profile, const Record__Node *record, const Record__Rank *rank,
                      const char *node)
 {
@@ -83,11 +96,13 @@ static void add_rank(struct profile *profile, const Record__Node *record, const 
         return;
     g_array_append_val(profile->ranks, kept);
     profile->node_count += (unsigned)g_hash_table_add(profile->nodes, (char *)node);
+    if (rank->peers && rank->peers->n_rank > 0)
+        add_peers(profile, record->runs[rank->run], rank);
 }
 
 static void add_size(struct profile *profile, const Record__Call *call)
 {
-    struct size_class *const size = &profile->sizes[MIN(call->size_class, SIZE_CLASSES - 1)];
+    struct size_class *const size = &profile->sizes[MIN(call->size_class, RECORD_SIZE_CLASSES - 1)];
     /* One call can start many messages, and a collective sends with none. */
     const uint64_t sends = call->messages > 0 || call->sent == 0 ? call->messages : call->calls;
 
@@ -108,6 +123,8 @@ void profile_add(struct profile *profile, const Record__Node *record)
         add_size(profile, record->calls[i]);
     functions_add(profile->functions, record->calls, record->n_calls);
     traffic_add(&profile->traffic, record);
+    if (!profile->no_internal)
+        profile->no_internal = keep_text(profile, record->no_internal);
     profile->gpus |= record->gpus != 0;
     if (record->snapshot &&
         (!profile->oldest_snapshot || record->end_us < profile->oldest_snapshot))

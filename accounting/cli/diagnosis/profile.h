@@ -3,11 +3,10 @@
 #ifndef MPIACCT_DIAGNOSIS_PROFILE_H
 #define MPIACCT_DIAGNOSIS_PROFILE_H
 
+#include "accounting/cli/diagnosis/matrix.h"
 #include "accounting/cli/diagnosis/traffic.h"
 #include "accounting/cli/jobid.h"
 #include "accounting/cli/row.h"
-
-enum { SIZE_CLASSES = 65 };
 
 /* Equal texts of one profile have one address. */
 struct profile_rank {
@@ -32,13 +31,15 @@ struct size_class {
 struct profile {
     struct row row;
     char id[JOB_ID_SIZE];
-    GArray *ranks;                         /* of all runs, by run, node and number */
-    GPtrArray *calls;                      /* a Record__Call for each function, the slowest first */
-    unsigned node_count;                   /* those with a rank */
-    struct size_class sizes[SIZE_CLASSES]; /* of the calls that sent to other ranks */
+    GArray *ranks;       /* of all runs, by run, node and number */
+    GPtrArray *calls;    /* a Record__Call for each function, the slowest first */
+    unsigned node_count; /* those with a rank */
+    struct size_class sizes[RECORD_SIZE_CLASSES]; /* of the calls that sent to other ranks */
     struct traffic traffic;
     uint64_t oldest_snapshot; /* since 1970, or 0 */
     bool gpus;
+    const char *no_internal; /* why a rank has no counts of internal traffic, or NULL */
+    GHashTable *matrices;    /* by the id of each run that has peers */
 
     GHashTable *functions;
     GHashTable *nodes;

@@ -25,7 +25,7 @@ static const char style[] =
     "tr>:last-child{width:25%}td div{height:.8em;background:var(--s1)}\n"
     "svg{display:block;width:100%;min-width:640px}svg text{fill:var(--faint);font-size:12px}\n"
     "svg line{stroke:var(--rule)}svg .group{stroke:var(--faint)}svg g:hover{opacity:.75}\n"
-    "svg rect{shape-rendering:crispEdges}\n"
+    "svg rect{shape-rendering:crispEdges}svg .frame{fill:none;stroke:var(--rule)}\n"
     ".legend i{display:inline-block;width:.8em;height:.8em;margin-right:.4em}\n"
     ".legend span{margin-right:1.3em;white-space:nowrap}\n"
     ".s0{fill:var(--s0);background:var(--s0)}.s1{fill:var(--s1);background:var(--s1)}\n"
