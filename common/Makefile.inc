@@ -5,6 +5,7 @@ common_libcommon_la_SOURCES = \
 	common/error.c common/error.h \
 	common/keyfile.c common/keyfile.h \
 	common/metrics.c common/metrics.h \
+	common/network.c common/network.h \
 	common/notice.c common/notice.h \
 	common/record.c common/record.h \
 	common/text.c common/text.h \

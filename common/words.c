@@ -14,6 +14,7 @@ static const struct word {
     size_t offset;
 } table[] = {
     {"detail", offsetof(struct words, detail)},
+    {"internal", offsetof(struct words, internal)},
     {"interval=SECONDS", offsetof(struct words, interval)},
     {"quiet", offsetof(struct words, quiet)},
     {"off", offsetof(struct words, off)},

@@ -7,8 +7,9 @@
 #include "common/error.h"
 
 struct words {
-    bool detail; /* time every call, and keep each rank's function table */
-    bool quiet;  /* print no summary at the end */
+    bool detail;   /* time every call, and keep each rank's function table */
+    bool internal; /* count what the library sends inside collectives */
+    bool quiet;    /* print no summary at the end */
     bool off;
     uint32_t interval; /* seconds between snapshots, or 0 */
 };

@@ -6,7 +6,7 @@ mpi_flags = $(strip $(file <pmpi/$(1)/flags))
 
 GENERATE = $(AWK) -f $(srcdir)/pmpi/generate.awk
 generator = $(srcdir)/pmpi/generate.awk $(srcdir)/pmpi/functions.txt
-in_rank = pmpi/backend.h pmpi/courier.c pmpi/courier.h pmpi/objects.c pmpi/objects.h \
+in_rank = pmpi/backend.h pmpi/mpiacct.h pmpi/courier.c pmpi/courier.h pmpi/objects.c pmpi/objects.h \
 	common/clock.h common/hash.h common/ledger.h common/notice.c common/notice.h
 
 # With -nostdlib they name no library and no symbol version, and so load beside any glibc, such as
@@ -15,6 +15,7 @@ IN_RANK_LINK = $(COMPILE) -shared -fPIC -fvisibility=hidden -ffunction-sections 
 	$(LDFLAGS) -nostdlib -Wl,-z,undefs,--gc-sections -o $@ $(filter %.c %.S,$^) -lgcc
 
 shim_sources = $(in_rank) \
+	pmpi/shim/api.c pmpi/shim/api.h \
 	pmpi/shim/asan.c pmpi/shim/choose.c pmpi/shim/choose.h pmpi/shim/exports.S \
 	pmpi/shim/peak.c pmpi/shim/resolve.c pmpi/shim/scope.c pmpi/shim/scope.h pmpi/shim/shim.map \
 	pmpi/shim/symbols.c pmpi/shim/symbols.h pmpi/shim/weak.c pmpi/shim/weak.h
@@ -28,13 +29,18 @@ pmpi/libmpiacct.so: $(shim_sources) pmpi/exports.inc
 
 backend_sources = $(in_rank) \
 	common/error.c common/error.h common/text.c common/text.h common/words.c common/words.h \
+	common/network.c common/network.h \
 	pmix_hooks/publish.c pmix_hooks/publish.h pmix_hooks/route.h \
 	pmpi/backend/abi.c pmpi/backend/abi.h pmpi/backend/batch.c pmpi/backend/batch.h \
+	pmpi/backend/api.c pmpi/backend/api.h \
 	pmpi/backend/book.c pmpi/backend/book.h pmpi/backend/call.c pmpi/backend/call.h \
 	pmpi/backend/caller.c pmpi/backend/caller.h pmpi/backend/complete.c pmpi/backend/finish.h \
+	pmpi/backend/files.c pmpi/backend/files.h \
 	pmpi/backend/handles.c pmpi/backend/handles.h pmpi/backend/identity.c \
 	pmpi/backend/identity.h pmpi/backend/memory.h pmpi/backend/mpi_headers.h \
 	pmpi/backend/overhead.c pmpi/backend/overhead.h \
+	pmpi/backend/internal.c pmpi/backend/internal.h pmpi/backend/regions.c \
+	pmpi/backend/routes.c pmpi/backend/routes.h \
 	pmpi/backend/start.c pmpi/backend/stopwatch.c pmpi/backend/stopwatch.h \
 	pmpi/backend/table.c pmpi/backend/table.h pmpi/backend/thread.c pmpi/backend/thread.h \
 	pmpi/backend/tick.c pmpi/backend/tick.h \

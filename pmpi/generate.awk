@@ -79,6 +79,8 @@ function read_parameters(symbol,    list, names, count, i) {
     for (i = 1; i <= count && trim(list[i]) != "void"; i++) {
         last_type = type_of(list[i])
         last_name = (i in names) && names[i] != "_" ? names[i] : "a" i
+        if (last_type ~ /^MPI_(Comm|Win) $/ && signature !~ last_type)
+            last_name = tolower(substr(trim(last_type), 5))
         signature = signature (i > 1 ? ", " : "") last_type last_name
         call = call (i > 1 ? ", " : "") last_name
     }
@@ -89,8 +91,8 @@ function read_parameters(symbol,    list, names, count, i) {
 function write_wrapper(symbol,    base, meaning, by_status, finish) {
     base = base_of[symbol]
     meaning = meaning_of[base] == "timed" ? "NO_TRAFFIC" : meaning_of[base]
-    by_status = last_type == "MPI_Status *" && meaning ~ /^(receive|exchange)/
-    if (last_type == "MPI_Request *")
+    by_status = last_type == "MPI_Status *" && meaning ~ /^(receive|exchange|file_read)/
+    if (last_type == "MPI_Request *" && last_name ~ /^a[0-9]+$/)
         finish = (base ~ /_init$/ ? "finish_persistent" : "finish_nonblocking") \
             "(call, " meaning ", *" last_name ")"
     else if (by_status)
@@ -105,6 +107,8 @@ function write_wrapper(symbol,    base, meaning, by_status, finish) {
     print "    ENTER(" base ", " call ");"
     if (by_status)
         print "    NEED_STATUS(" last_name ");"
+    if (meaning ~ /position/)
+        print "    const MPI_Offset position = file_position(file);"
     print "    const int result = " call ";"
     print "    if (likely(result == MPI_SUCCESS))\n        " finish ";"
     print "    else\n        finish_failed(call);"
@@ -131,6 +135,7 @@ function write_functions(    i) {
 }
 
 function write_wrappers(    i) {
+    print "#include \"pmpi/backend/files.h\""
     print "#include \"pmpi/backend/finish.h\""
     for (i = 1; i <= symbol_count; i++)
         if (symbols[i] in parameters_of && meaning_of[base_of[symbols[i]]] != "by_hand") {

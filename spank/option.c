@@ -47,7 +47,8 @@ void option_register(spank_t spank)
         .name = "mpi-volume",
         .arginfo = "WORD,...",
         .usage = "Record each rank's CPU time, MPI time and bytes, for mpiacct to show. Words: "
-                 "detail (time every call, and keep each rank's calls), interval=SECONDS (between "
+                 "detail (time every call, and keep each rank's calls), "
+                 "internal (messages inside collectives), interval=SECONDS (between "
                  "snapshots for mpiacct-stat), quiet, off.",
         .has_arg = 2,
         .cb = take_option,

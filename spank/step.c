@@ -42,9 +42,6 @@ static void name_socket(const Record__Node *record)
              record->step_id == STEP_BATCH         ? "batch"
              : record->step_id == STEP_INTERACTIVE ? "interactive"
                                                    : id);
-    /* Users may reach their own sockets, but not list the others. */
-    if (mkdir(step.config.run_dir, 0711) == 0)
-        chmod(step.config.run_dir, 0711);
 }
 
 /* A user may not ask for snapshots more often than the site allows. */
@@ -68,7 +65,13 @@ void step_begin(spank_t spank, int argc, char **argv)
     load_config(argc, argv);
     step.begun = step.config.spool_dir && step.config.run_dir;
     step.choice = option_choose(spank, &step.config);
-    if (!step.begun || !step.choice.measure)
+    if (!step.begun)
+        return;
+    /* Users may reach their own sockets, but not list the others. */
+    if (mkdir(step.config.run_dir, 0711) == 0)
+        chmod(step.config.run_dir, 0711);
+    const struct board board = board_join(step.config.run_dir, record.job_id);
+    if (!step.choice.measure)
         return;
 
     if (access(SHIM_PATH, F_OK) != 0)
@@ -76,7 +79,7 @@ void step_begin(spank_t spank, int argc, char **argv)
     name_socket(&record);
     getrusage(RUSAGE_CHILDREN, &step.children);
     const struct worker_options options = {job_command(spank), step.socket_path,
-                                           step.choice.words.detail, snapshot_interval()};
+                                           step.choice.words.detail, board, snapshot_interval()};
     step.worker = worker_create(&step.config, &record, &options, &error);
     if (!step.worker)
         job_log("this step is not measured: %s", error.text);

@@ -50,6 +50,7 @@ struct worker {
     char node[HOST_NAME_MAX + 1];
     struct roster *roster;
     struct gather *gather;
+    struct board board;
     bool any_task;
     bool reported_once;
     uint64_t interval;
@@ -107,6 +108,8 @@ static void report(struct worker *worker)
     ProtobufCBinaryData packed;
     struct error error;
 
+    if (worker->gather)
+        gather_read_network(worker->gather, true);
     worker->next_snapshot = 0;
     worker->reported_once = true;
     worker->reported_ledgers = ledger_count(worker->roster);
@@ -138,6 +141,7 @@ static int send_due_snapshot(struct worker *worker)
     if (worker->next_snapshot == 0)
         return -1;
     if (monotonic_ns() >= worker->next_snapshot) {
+        gather_read_network(worker->gather, false);
         struct roster *const roster = snapshot_is_busy() ? NULL : gather_snapshot(worker->gather);
         if (roster && compose(worker, roster, &packed, &ignored))
             snapshot_send(worker->config, packed);
@@ -206,6 +210,7 @@ static void *work(void *argument)
                                {.fd = worker->orders[0], .events = POLLIN}};
     struct order order;
 
+    gather_start_network(worker->gather, worker->board);
     config_add_slurm(worker->config);
     for (;;) {
         poll(watched, 2, send_due_snapshot(worker));
@@ -280,6 +285,7 @@ struct worker *worker_create(struct config *config, const Record__Node *step,
         .config = config, .orders = {-1, -1}, .step = *step, .start = monotonic_ns()};
     sem_init(&worker->reported, 0, 0);
     snprintf(worker->command, sizeof worker->command, "%s", options->command);
+    worker->board = options->board;
     worker->interval = options->interval * NS_PER_S;
     snprintf(worker->node, sizeof worker->node, "%s", step->node);
     worker->step.command = worker->command;

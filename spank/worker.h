@@ -3,6 +3,7 @@
 #ifndef MPIACCT_SPANK_WORKER_H
 #define MPIACCT_SPANK_WORKER_H
 
+#include "accounting/node/board.h"
 #include "common/config.h"
 #include "common/record.h"
 
@@ -24,6 +25,7 @@ struct worker_options {
     const char *command;
     const char *socket_path;
     bool detail;
+    struct board board;
     uint32_t interval; /* seconds between snapshots */
 };
 

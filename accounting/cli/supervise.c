@@ -120,6 +120,7 @@ static int wait_for_command(const struct supervisor *supervisor)
     const struct metrics metrics = usage_between(&(struct rusage){0}, &usage);
     gather_task_ended(supervisor->gather, 0, &metrics, NULL, 0);
     gather_sweep(supervisor->gather);
+    gather_read_network(supervisor->gather, true);
     return status;
 }
 
@@ -138,6 +139,8 @@ bool supervise(char **command, const char *words, struct roster *roster, int *st
     ok = ok && (supervisor.gather = gather_create(roster, error)) &&
          gather_listen(supervisor.gather, socket_path, getuid(), error) &&
          set_environment(directory, socket_path, words, error) && catch_signals(&supervisor, error);
+    if (ok)
+        gather_start_network(supervisor.gather, (struct board){.fd = -1});
     if (ok && (problem = spawn(&supervisor, command)) != 0)
         ok = fail(error, "cannot run %s: %s", command[0], strerror(problem));
     if (ok)

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "accounting/node/rows.h"
+
 enum { MAX_ROWS = 16384 };
 
 int call_row_compare(const void *a, const void *b)
@@ -14,27 +16,22 @@ int call_row_compare(const void *a, const void *b)
     return order ? order : (int)x->call.size_class - (int)y->call.size_class;
 }
 
+static void fold(void *total, const void *part)
+{
+    record_fold_call(&((struct call_row *)total)->call, &((const struct call_row *)part)->call);
+}
+
 bool calls_add(struct calls *total, const struct calls *part)
 {
-    if (part->count == 0)
-        return true;
-    struct calls sum = {calloc(total->count + part->count, sizeof *sum.rows), 0};
-    if (!sum.rows)
-        return false;
+    static const struct row_type type = {sizeof *total->rows, MAX_ROWS, call_row_compare, fold};
+    struct call_row *const sum =
+        rows_merge(&type, total->rows, &total->count, part->rows, part->count);
 
-    for (size_t t = 0, p = 0; t < total->count || p < part->count; sum.count++) {
-        const int order = t == total->count  ? 1
-                          : p == part->count ? -1
-                                             : call_row_compare(&total->rows[t], &part->rows[p]);
-        sum.rows[sum.count] = order <= 0 ? total->rows[t++] : part->rows[p++];
-        if (order == 0)
-            record_fold_call(&sum.rows[sum.count].call, &part->rows[p++].call);
-    }
-    const bool fits = sum.count <= MAX_ROWS;
-    free(fits ? total->rows : sum.rows);
-    if (fits)
-        *total = sum;
-    return fits;
+    if (!sum)
+        return false;
+    free(total->rows);
+    total->rows = sum;
+    return true;
 }
 
 void calls_list(const struct calls *calls, Record__Call **list)

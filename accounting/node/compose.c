@@ -13,6 +13,7 @@ struct row {
     Record__Rank message;
     Record__Values values;
     struct metrics metrics;
+    Record__Peers peers;
 };
 
 /* A rank's place in the record. */
@@ -30,9 +31,18 @@ struct draft {
     Record__Run *runs;
     Record__Call **detail;
     size_t detail_count;
+    Record__Region **regions;
+    size_t region_count;
+    uint32_t *peer_ranks;
+    uint64_t *peer_counts; /* bytes and messages */
+    size_t peer_count;
+    bool lacks_places;         /* some rank's bytes are not known by where they went */
     uint32_t *program_of_text; /* its index in the record, plus 1 */
     struct metrics totals;
     struct timeline_message timeline;
+    void *blocks[16];
+    size_t block_count;
+    bool out_of_memory;
 };
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
@@ -108,13 +118,67 @@ static char *text_or_null(const struct draft *draft, uint32_t text)
     return text ? draft->roster->texts[text] : NULL;
 }
 
-static void add_rank(struct draft *draft, const struct rank *rank)
+static int compare_to_place(const void *rank, const void *place)
+{
+    return COMPARE(*(const uint32_t *)rank, ((const struct place *)place)->rank->rank);
+}
+
+/* neighbors are the ranks of its run that are on this node. */
+static void split_by_node(const struct rank *rank, const struct place *neighbors, size_t count,
+                          struct metrics *metrics)
+{
+    metrics_set(metrics, METRIC_SENT_ON_NODE, 0);
+    metrics_set(metrics, METRIC_SENT_OFF_NODE, 0);
+    for (size_t i = 0; i < rank->peers.count; i++) {
+        const struct ledger_peer *const peer = &rank->peers.rows[i];
+        const bool here =
+            bsearch(&peer->rank, neighbors, count, sizeof *neighbors, compare_to_place) != NULL;
+        metrics_add(metrics, here ? METRIC_SENT_ON_NODE : METRIC_SENT_OFF_NODE, peer->sent);
+    }
+}
+
+static void add_peers(struct draft *draft, struct row *row, const struct peers *peers)
+{
+    Record__Peers *const message = row->message.peers = &row->peers;
+
+    record__peers__init(message);
+    message->n_rank = message->n_sent = message->n_messages = peers->count;
+    message->rank = draft->peer_ranks + draft->peer_count;
+    message->sent = draft->peer_counts + 2 * draft->peer_count;
+    message->messages = message->sent + peers->count;
+    for (size_t i = 0; i < peers->count; i++) {
+        message->rank[i] = peers->rows[i].rank;
+        message->sent[i] = peers->rows[i].sent;
+        message->messages[i] = peers->rows[i].messages;
+    }
+    draft->peer_count += peers->count;
+}
+
+static void add_detail(struct draft *draft, struct row *row, const struct rank *rank)
+{
+    Record__Rank *const message = &row->message;
+
+    message->calls = draft->detail + draft->detail_count;
+    draft->detail_count += message->n_calls = rank->calls.count;
+    calls_list(&rank->calls, message->calls);
+    message->regions = draft->regions + draft->region_count;
+    draft->region_count += message->n_regions = rank->regions.count;
+    regions_list(&rank->regions, message->regions);
+    if (rank->peers.known)
+        add_peers(draft, row, &rank->peers);
+}
+
+static void add_rank(struct draft *draft, const struct rank *rank, const struct place *neighbors,
+                     size_t count)
 {
     struct row *const row = add_row(draft, rank->rank, rank->program);
     Record__Rank *const message = &row->message;
 
     row->metrics = rank->metrics;
     take_usage(draft, rank, &row->metrics);
+    if (rank->peers.known)
+        split_by_node(rank, neighbors, count, &row->metrics);
+    draft->lacks_places |= !rank->peers.known;
     record_set_metrics(&row->values, &row->metrics);
     metrics_fold(&draft->totals, &row->metrics);
     message->has_run = message->has_source = true;
@@ -127,10 +191,8 @@ static void add_rank(struct draft *draft, const struct rank *rank)
     message->last_call_us = rank->last_call_ns / NS_PER_US;
     message->cpus = text_or_null(draft, rank->cpus);
     message->note = text_or_null(draft, rank->note);
-    message->calls = draft->detail + draft->detail_count;
-    message->n_calls = rank->calls.count;
-    calls_list(&rank->calls, message->calls);
-    draft->detail_count += rank->calls.count;
+    if (draft->roster->detail)
+        add_detail(draft, row, rank);
 }
 
 static void add_run(struct draft *draft, const struct place *places, size_t count)
@@ -147,7 +209,7 @@ static void add_run(struct draft *draft, const struct place *places, size_t coun
         run->id = hash_bytes(run->id, &record->id, sizeof record->id);
     record->runs[record->n_runs++] = run;
     for (size_t i = 0; i < count; i++)
-        add_rank(draft, places[i].rank);
+        add_rank(draft, places[i].rank, places, count);
 }
 
 static void add_runs(struct draft *draft)
@@ -185,6 +247,30 @@ static void add_tasks(struct draft *draft)
     }
 }
 
+static void forget(struct metrics *metrics, enum metric metric)
+{
+    metrics->known &= ~(UINT64_C(1) << metric);
+    metrics->value[metric] = 0;
+}
+
+/* A sum that lacks some rank's part would pass for the whole. */
+static void complete_totals(struct draft *draft)
+{
+    const struct roster *const roster = draft->roster;
+
+    if (draft->lacks_places) {
+        forget(&draft->totals, METRIC_SENT_ON_NODE);
+        forget(&draft->totals, METRIC_SENT_OFF_NODE);
+    }
+    if (roster->no_internal) {
+        forget(&draft->totals, METRIC_SENT_INTERNAL);
+        forget(&draft->totals, METRIC_MESSAGES_INTERNAL);
+    }
+    metrics_fold(&draft->totals, &roster->network);
+    draft->record.no_internal = text_or_null(draft, roster->no_internal);
+    draft->record.no_network = text_or_null(draft, roster->no_network);
+}
+
 static void add_timeline(struct draft *draft)
 {
     Record__Node *const record = &draft->record;
@@ -197,36 +283,42 @@ static void add_timeline(struct draft *draft)
     record->timeline = &draft->timeline.message;
 }
 
+/* Zeroed memory that lasts until release. A failure shows in draft->out_of_memory. */
+static void *take(struct draft *draft, size_t count, size_t size)
+{
+    void *const block = draft->blocks[draft->block_count++] = calloc(count + 1, size);
+
+    draft->out_of_memory |= !block;
+    return block;
+}
+
 static bool allocate(struct draft *draft)
 {
     const struct roster *const roster = draft->roster;
     Record__Node *const record = &draft->record;
     const size_t rows = roster->rank_count + roster->task_count;
+    const size_t peers = roster->detail ? roster->peer_rows : 0;
 
-    draft->places = calloc(rows, sizeof *draft->places);
-    draft->rows = calloc(rows, sizeof *draft->rows);
-    draft->runs = calloc(rows, sizeof *draft->runs);
-    draft->program_of_text = calloc(roster->text_count, sizeof *draft->program_of_text);
-    draft->detail = calloc(roster->detail_rows + 1, sizeof(Record__Call *));
-    record->programs = calloc(roster->text_count, sizeof *record->programs);
-    record->ranks = calloc(rows, sizeof(Record__Rank *));
-    record->runs = calloc(rows, sizeof(Record__Run *));
-    record->calls = calloc(roster->calls.count + 1, sizeof(Record__Call *));
-    return draft->places && draft->rows && draft->runs && draft->program_of_text && draft->detail &&
-           record->programs && record->ranks && record->runs && record->calls;
+    draft->places = take(draft, rows, sizeof *draft->places);
+    draft->rows = take(draft, rows, sizeof *draft->rows);
+    draft->runs = take(draft, rows, sizeof *draft->runs);
+    draft->program_of_text = take(draft, roster->text_count, sizeof *draft->program_of_text);
+    draft->detail = take(draft, roster->detail_rows, sizeof(void *));
+    draft->regions = take(draft, roster->detail_rows, sizeof(void *));
+    draft->peer_ranks = take(draft, peers, sizeof *draft->peer_ranks);
+    draft->peer_counts = take(draft, 2 * peers, sizeof *draft->peer_counts);
+    record->programs = take(draft, roster->text_count, sizeof(void *));
+    record->ranks = take(draft, rows, sizeof(void *));
+    record->runs = take(draft, rows, sizeof(void *));
+    record->calls = take(draft, roster->calls.count, sizeof(void *));
+    record->regions = take(draft, roster->regions.count, sizeof(void *));
+    return !draft->out_of_memory;
 }
 
 static void release(struct draft *draft)
 {
-    free(draft->places);
-    free(draft->rows);
-    free(draft->runs);
-    free(draft->program_of_text);
-    free(draft->detail);
-    free(draft->record.programs);
-    free(draft->record.ranks);
-    free(draft->record.runs);
-    free(draft->record.calls);
+    while (draft->block_count > 0)
+        free(draft->blocks[--draft->block_count]);
 }
 
 static bool pack(struct draft *draft, ProtobufCBinaryData *packed, struct error *error)
@@ -236,6 +328,7 @@ static bool pack(struct draft *draft, ProtobufCBinaryData *packed, struct error 
 
     add_runs(draft);
     add_tasks(draft);
+    complete_totals(draft);
     add_timeline(draft);
     record_set_metrics(&totals, &draft->totals);
     record->format = RECORD_FORMAT;
@@ -243,6 +336,8 @@ static bool pack(struct draft *draft, ProtobufCBinaryData *packed, struct error 
     record->totals = &totals;
     record->n_calls = draft->roster->calls.count;
     calls_list(&draft->roster->calls, record->calls);
+    record->n_regions = draft->roster->regions.count;
+    regions_list(&draft->roster->regions, record->regions);
     record->refused = draft->roster->refused;
     record->has_refused = record->refused > 0;
 

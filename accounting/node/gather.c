@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "accounting/node/inbox.h"
+#include "accounting/node/interfaces.h"
 #include "accounting/node/usage.h"
 #include "common/clock.h"
 
@@ -34,6 +35,7 @@ struct gather {
     int inbox;
     int timer; /* for the timeline */
     uint64_t start;
+    struct interfaces interfaces; /* with no sysfs while they are not watched */
     char *path;
     LIST_HEAD(, process) processes;
     size_t process_count;
@@ -133,6 +135,27 @@ bool gather_listen(struct gather *gather, const char *path, uid_t uid, struct er
     gather->inbox = inbox_open(path, uid, error);
     return gather->inbox >= 0 &&
            (watch(gather, gather->inbox, NULL) || fail(error, "cannot watch %s: %m", path));
+}
+
+void gather_read_network(struct gather *gather, bool last)
+{
+    struct metrics metrics;
+
+    if (!gather->interfaces.sysfs)
+        return;
+    interfaces_read(&gather->interfaces, &metrics);
+    roster_set_network(gather->roster, &metrics, gather->interfaces.problem.text);
+    if (last) {
+        board_stop_claiming(&gather->interfaces.board);
+        gather->interfaces.sysfs = NULL;
+    }
+}
+
+void gather_start_network(struct gather *gather, struct board board)
+{
+    gather->interfaces.board = board;
+    gather->interfaces.sysfs = "/sys";
+    gather_read_network(gather, false);
 }
 
 int gather_fd(const struct gather *gather)
@@ -297,8 +320,10 @@ void gather_serve(struct gather *gather)
     for (int i = 0; i < count; i++)
         if (events[i].data.ptr)
             ended(gather, events[i].data.ptr);
-    if (read(gather->timer, &expirations, sizeof expirations) > 0)
+    if (read(gather->timer, &expirations, sizeof expirations) > 0) {
         extend_timeline(gather);
+        gather_read_network(gather, false); /* so that a reset loses little */
+    }
 }
 
 void gather_task_started(struct gather *gather, uint32_t index, uint32_t number, pid_t pid)

@@ -3,6 +3,7 @@
 #ifndef MPIACCT_NODE_GATHER_H
 #define MPIACCT_NODE_GATHER_H
 
+#include "accounting/node/board.h"
 #include "accounting/node/roster.h"
 
 struct gather;
@@ -13,6 +14,11 @@ void gather_destroy(struct gather *gather);
 
 /* Takes ledgers from uid on a socket at path. Without this only PMIx brings any. */
 bool gather_listen(struct gather *gather, const char *path, uid_t uid, struct error *error);
+
+/* Counts the node's network traffic from now on. board may be one with no file. The roster has it
+ * up to the last gather_read_network, of which the one that says so is the last. */
+void gather_start_network(struct gather *gather, struct board board);
+void gather_read_network(struct gather *gather, bool last);
 
 /* A descriptor that is readable when gather_serve has work. */
 int gather_fd(const struct gather *gather);

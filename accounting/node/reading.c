@@ -124,7 +124,7 @@ static void spread_estimates(const struct entries *entries, uint64_t total_ns)
     }
 }
 
-static struct call_row row_of(const struct ledger_cell *cell)
+static struct call_row row_of(const struct ledger_cell *cell, bool internal_known)
 {
     struct call_row row = {.call = RECORD__CALL__INIT};
     Record__Call *const call = &row.call;
@@ -140,15 +140,20 @@ static struct call_row row_of(const struct ledger_cell *cell)
     call->least_ns = metric_sum(cell->least_ns, 0);
     call->greatest_ns = metric_sum(cell->greatest_ns, 0);
     call->has_sampled = call->sampled = cell->estimated_ns > 0;
+    if (internal_known && cell->function_kind == FUNCTION_COLLECTIVE) {
+        call->has_internal_sent = call->has_internal_messages = true;
+        call->internal_sent = metric_sum(cell->internal_sent, 0);
+        call->internal_messages = metric_sum(cell->internal_messages, 0);
+    }
     call->has_file_io = call->file_io = cell->function_kind == FUNCTION_FILE;
     return row;
 }
 
 /* One row from the cells of all threads. */
-static void merge_cells(struct calls *calls, const struct entries *entries)
+static void merge_cells(struct calls *calls, const struct entries *entries, bool internal_known)
 {
     for (size_t i = 0; i < entries->count && is_cell(&entries->list[i]); i++) {
-        const struct call_row row = row_of(&entries->list[i].cell);
+        const struct call_row row = row_of(&entries->list[i].cell, internal_known);
         struct call_row *const last = calls->count ? &calls->rows[calls->count - 1] : NULL;
         if (!last || call_row_compare(last, &row) != 0) {
             calls->rows[calls->count++] = row;
@@ -211,6 +216,10 @@ static void add_up(struct reading *reading, const struct entries *entries, uint6
         metrics_add(metrics, METRIC_MESSAGES, call->messages);
         metrics_add(metrics, call->file_io ? METRIC_FILE_WRITTEN : METRIC_SENT, call->sent);
         metrics_add(metrics, call->file_io ? METRIC_FILE_READ : METRIC_RECEIVED, call->received);
+        if (reading->header.internal_known) {
+            metrics_add(metrics, METRIC_SENT_INTERNAL, call->internal_sent);
+            metrics_add(metrics, METRIC_MESSAGES_INTERNAL, call->internal_messages);
+        }
         file_ns = metric_sum(file_ns, call->file_io ? call->time_ns : 0);
     }
     for (size_t i = 0; i < entries->count && is_cell(&entries->list[i]); i++)
@@ -235,7 +244,7 @@ static bool read_entries(struct reading *reading, const struct entries *entries,
 
     const struct thread_times times = read_threads(reading, entries, end);
     spread_estimates(entries, times.total);
-    merge_cells(&reading->calls, entries);
+    merge_cells(&reading->calls, entries, header->internal_known);
     drop_empty_rows(&reading->calls);
     add_up(reading, entries, least(header->concurrent ? times.busiest : times.total, window));
     metrics_set(&reading->metrics, METRIC_WINDOW, window / NS_PER_US);
@@ -250,6 +259,7 @@ static void read_header(struct reading *reading)
     header->program[sizeof header->program - 1] = '\0';
     header->library[sizeof header->library - 1] = '\0';
     header->cpus[sizeof header->cpus - 1] = '\0';
+    header->no_internal[sizeof header->no_internal - 1] = '\0';
     header->note[sizeof header->note - 1] = '\0';
     metrics_set(metrics, METRIC_INIT_TIME,
                 elapsed(header->init_start, header->window_start) / NS_PER_US);
@@ -261,6 +271,20 @@ static void read_header(struct reading *reading)
         metrics_set(metrics, METRIC_SYSTEM_CPU, header->system_us);
         metrics_set(metrics, METRIC_MAX_RSS, header->max_rss);
     }
+}
+
+/* The cells are read in an order of their own, and the rest in the ledger's. */
+static bool read_all(struct reading *reading, const struct entries *entries, const void *bytes,
+                     uint64_t end, struct error *error)
+{
+    memcpy(entries->list, bytes, entries->count * sizeof *entries->list);
+    if (!read_entries(reading, entries, end, error))
+        return false;
+    memcpy(entries->list, bytes, entries->count * sizeof *entries->list);
+    peers_read(&reading->peers, entries->list, entries->count);
+    return regions_read(&reading->regions, &reading->header, entries->list, entries->count,
+                        &reading->metrics, end, reading->sampled) ||
+           fail(error, "out of memory");
 }
 
 bool reading_parse(struct reading *reading, const void *bytes, size_t size, uint64_t end,
@@ -287,11 +311,12 @@ bool reading_parse(struct reading *reading, const void *bytes, size_t size, uint
     entries.list = aligned_alloc(sizeof *entries.list, (entries.count + 1) * sizeof *entries.list);
     if (!entries.list)
         return fail(error, "out of memory");
-    memcpy(entries.list, (const char *)bytes + offsetof(struct ledger, entries),
-           entries.count * sizeof *entries.list);
-    const bool ok = read_entries(
-        reading, &entries, header->state >= LEDGER_FINALIZING ? header->window_end : end, error);
+    const bool ok =
+        read_all(reading, &entries, (const char *)bytes + offsetof(struct ledger, entries),
+                 header->state >= LEDGER_FINALIZING ? header->window_end : end, error);
     free(entries.list);
+    if (!ok)
+        reading_clear(reading);
     return ok;
 }
 
@@ -323,4 +348,6 @@ bool reading_load(struct reading *reading, int fd, uint64_t end, struct error *e
 void reading_clear(struct reading *reading)
 {
     calls_clear(&reading->calls);
+    regions_clear(&reading->regions);
+    peers_clear(&reading->peers);
 }

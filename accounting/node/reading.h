@@ -3,11 +3,15 @@
 #define MPIACCT_NODE_READING_H
 
 #include "accounting/node/calls.h"
+#include "accounting/node/peers.h"
+#include "accounting/node/regions.h"
 
 struct reading {
     struct ledger_header header; /* with its texts terminated */
     struct metrics metrics;
     struct calls calls;
+    struct regions regions;
+    struct peers peers;
     bool sampled;
     char last_call[LEDGER_NAME_SIZE]; /* empty if it was in none */
     uint64_t last_call_ns;

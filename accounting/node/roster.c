@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_DETAIL_ROWS = 1 << 18 };
+enum { MAX_DETAIL_ROWS = 1 << 18, MAX_PEER_ROWS = 1 << 20 };
 
 /* Returns the empty text's index if there is no room. */
 static uint32_t intern(struct roster *roster, const char *text)
@@ -40,11 +40,15 @@ void roster_destroy(struct roster *roster)
 {
     if (!roster)
         return;
-    for (size_t i = 0; i < roster->rank_count; i++)
+    for (size_t i = 0; i < roster->rank_count; i++) {
         calls_clear(&roster->ranks[i].calls);
+        regions_clear(&roster->ranks[i].regions);
+        peers_clear(&roster->ranks[i].peers);
+    }
     for (size_t i = 0; i < roster->text_count; i++)
         free(roster->texts[i]);
     calls_clear(&roster->calls);
+    regions_clear(&roster->regions);
     free(roster->ranks);
     free(roster->tasks);
     free(roster);
@@ -85,6 +89,10 @@ static bool copy_contents(struct roster *copy, const struct roster *roster)
 {
     memcpy(copy->tasks, roster->tasks, roster->task_count * sizeof *roster->tasks);
     copy->detail_rows = roster->detail_rows;
+    copy->peer_rows = roster->peer_rows;
+    copy->no_internal = roster->no_internal;
+    copy->no_network = roster->no_network;
+    copy->network = roster->network;
     copy->totals = roster->totals;
     copy->timeline = roster->timeline;
     copy->refused = roster->refused;
@@ -97,10 +105,12 @@ static bool copy_contents(struct roster *copy, const struct roster *roster)
         struct rank *const twin = &copy->ranks[copy->rank_count++];
         *twin = *rank;
         twin->calls = (struct calls){0};
-        if (!calls_add(&twin->calls, &rank->calls))
+        twin->regions = (struct regions){0};
+        peers_copy(&twin->peers, &rank->peers);
+        if (!calls_add(&twin->calls, &rank->calls) || !regions_add(&twin->regions, &rank->regions))
             return false;
     }
-    return calls_add(&copy->calls, &roster->calls);
+    return calls_add(&copy->calls, &roster->calls) && regions_add(&copy->regions, &roster->regions);
 }
 
 struct roster *roster_copy(const struct roster *roster)
@@ -113,12 +123,27 @@ struct roster *roster_copy(const struct roster *roster)
     return NULL;
 }
 
-static void keep_detail(struct roster *roster, struct rank *rank, const struct calls *calls)
+static void keep_detail(struct roster *roster, struct rank *rank, const struct reading *reading)
 {
-    if (roster->detail_rows + calls->count <= MAX_DETAIL_ROWS && calls_add(&rank->calls, calls))
-        roster->detail_rows += calls->count;
-    else
-        rank->note = intern(roster, "no room for its own table of calls");
+    if (roster->detail_rows + reading->calls.count + reading->regions.count > MAX_DETAIL_ROWS ||
+        !calls_add(&rank->calls, &reading->calls) ||
+        !regions_add(&rank->regions, &reading->regions))
+        rank->note = intern(roster, "no room for its own tables");
+    roster->detail_rows += rank->calls.count + rank->regions.count;
+}
+
+/* Which peers are on this node is known only when all its ranks are in. */
+static void keep_tables(struct roster *roster, struct rank *rank, const struct reading *reading)
+{
+    if (roster->peer_rows + reading->peers.count <= MAX_PEER_ROWS)
+        peers_copy(&rank->peers, &reading->peers);
+    roster->peer_rows += rank->peers.count;
+    if (!regions_add(&roster->regions, &reading->regions))
+        rank->note = intern(roster, "no room for its regions");
+    if (*reading->header.no_internal)
+        roster->no_internal = intern(roster, reading->header.no_internal);
+    if (roster->detail)
+        keep_detail(roster, rank, reading);
 }
 
 void roster_add(struct roster *roster, const struct reading *reading, struct task *task, pid_t pid,
@@ -159,8 +184,13 @@ void roster_add(struct roster *roster, const struct reading *reading, struct tas
     };
     metrics_fold(&roster->totals, &reading->metrics);
     task->ranks++;
-    if (roster->detail)
-        keep_detail(roster, rank, &reading->calls);
+    keep_tables(roster, rank, reading);
+}
+
+void roster_set_network(struct roster *roster, const struct metrics *network, const char *problem)
+{
+    roster->network = *network;
+    roster->no_network = intern(roster, problem);
 }
 
 bool roster_has(const struct roster *roster, uint64_t token)

@@ -36,7 +36,9 @@ struct rank {
     bool sampled;
     bool unfinished;
     struct metrics metrics;
-    struct calls calls;
+    struct peers peers;
+    struct calls calls; /* these two only with detail */
+    struct regions regions;
 };
 
 struct roster {
@@ -47,9 +49,14 @@ struct roster {
     size_t rank_count;
     size_t rank_room;
     size_t detail_rows;
+    size_t peer_rows;
     struct metrics totals; /* of the ranks */
     struct calls calls;
+    struct regions regions;
     struct timeline timeline;
+    uint32_t no_internal;
+    uint32_t no_network;
+    struct metrics network;
     char *texts[ROSTER_MAX_TEXTS];
     uint32_t text_count;
     uint32_t refused;
@@ -71,6 +78,9 @@ void roster_refuse(struct roster *roster, struct task *task, const char *reason)
 /* Adds a rank, or refuses it if it is past a limit. pid is 0 if we have not seen the process. */
 void roster_add(struct roster *roster, const struct reading *reading, struct task *task, pid_t pid,
                 Record__Source source);
+
+/* problem is empty if network is known. */
+void roster_set_network(struct roster *roster, const struct metrics *network, const char *problem);
 
 bool roster_has(const struct roster *roster, uint64_t token);
 

@@ -1,8 +1,9 @@
 #include "pmpi/backend/abi.h"
 
 #include <dlfcn.h>
+#include <string.h>
 
-#include "pmpi/backend.h"
+#include "pmpi/backend/api.h"
 
 struct real real;
 
@@ -34,7 +35,7 @@ static void *find_variable(const struct library *library, const char *name)
     return global ? global : library->find(library, name);
 }
 
-static void find_predefined(const struct library *library)
+static void learn(const struct library *library)
 {
 #define X(name) predefined.name = find_variable(library, #name);
     PREDEFINED(X)
@@ -65,9 +66,20 @@ static bool has_our_abi(const struct library *library)
 #endif
 }
 
-static void find_predefined(const struct library *library)
+#ifdef MPI_ABI_VERSION
+bool library_is_mpich;
+#endif
+
+static void learn(const struct library *library)
 {
     (void)library;
+#ifdef MPI_ABI_VERSION
+    char version[MPI_MAX_LIBRARY_VERSION_STRING] = "";
+    int length;
+
+    real.MPI_Get_library_version(version, &length);
+    library_is_mpich = strstr(version, "MPICH") != NULL;
+#endif
 }
 
 #endif
@@ -89,8 +101,8 @@ static void attach(const struct library *library)
 #define X(name) real.name = library->find(library, "P" #name);
     QUERIES(X)
 #undef X
-    find_predefined(library);
+    learn(library);
 }
 
 __attribute__((visibility("default")))
-const struct backend BACKEND_SYMBOL = {fit, attach, wrappers, WRAPPER_COUNT};
+const struct backend BACKEND_SYMBOL = {fit, attach, wrappers, WRAPPER_COUNT, &api};

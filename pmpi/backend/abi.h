@@ -15,16 +15,21 @@
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 /* Functions that the back end calls for itself. */
-#define QUERIES(X)                                                                               \
-    X(MPI_Cart_shift)                                                                            \
-    X(MPI_Cartdim_get) X(MPI_Comm_create_keyval) X(MPI_Comm_rank) X(MPI_Comm_remote_size)        \
-        X(MPI_Comm_set_attr) X(MPI_Comm_size) X(MPI_Comm_test_inter) X(MPI_Dist_graph_neighbors) \
-            X(MPI_Dist_graph_neighbors_count) X(MPI_Error_class) X(MPI_Finalized)                \
-                X(MPI_Get_elements_x) X(MPI_Get_library_version) X(MPI_Graph_neighbors)          \
-                    X(MPI_Graph_neighbors_count) X(MPI_Group_free) X(MPI_Group_rank)             \
-                        X(MPI_Group_size) X(MPI_Initialized) X(MPI_Query_thread)                 \
-                            X(MPI_Test_cancelled) X(MPI_Topo_test) X(MPI_Type_size_x)            \
-                                SESSION_QUERIES(X)
+// clang-format off
+#define QUERIES(X) \
+    X(MPI_Cart_shift) X(MPI_Cartdim_get) X(MPI_Comm_create_keyval) X(MPI_Comm_rank) \
+    X(MPI_Comm_remote_size) X(MPI_Comm_set_attr) X(MPI_Comm_size) X(MPI_Comm_test_inter) \
+    X(MPI_Dist_graph_neighbors) X(MPI_Dist_graph_neighbors_count) X(MPI_Error_class) \
+    X(MPI_File_get_byte_offset) X(MPI_File_get_info) X(MPI_File_get_position) X(MPI_Finalized) \
+    X(MPI_Get_elements_x) X(MPI_Get_library_version) X(MPI_Graph_neighbors) \
+    X(MPI_Graph_neighbors_count) X(MPI_Group_free) X(MPI_Group_rank) X(MPI_Group_size) \
+    X(MPI_Info_free) X(MPI_Info_get) X(MPI_Initialized) X(MPI_Query_thread) \
+    X(MPI_Test_cancelled) X(MPI_Topo_test) X(MPI_Type_size_x) X(MPI_Comm_group) \
+    X(MPI_Comm_remote_group) X(MPI_Group_translate_ranks) X(MPI_Win_get_group) \
+    X(MPI_T_finalize) X(MPI_T_init_thread) X(MPI_T_pvar_get_index) X(MPI_T_pvar_handle_alloc) \
+    X(MPI_T_pvar_read) X(MPI_T_pvar_session_create) X(MPI_T_pvar_session_free) \
+    X(MPI_T_pvar_start) SESSION_QUERIES(X)
+// clang-format on
 #if HAVE_MPI_Session_init
 #define SESSION_QUERIES(X) X(MPI_Group_from_session_pset)
 #else
@@ -59,7 +64,18 @@ extern struct predefined {
 
 ALWAYS_INLINE uint64_t status_bytes(const MPI_Status *status)
 {
-    return status->_cancelled ? 0 : status->_ucount;
+    return status->_ucount;
+}
+
+ALWAYS_INLINE bool status_cancelled(const MPI_Status *status)
+{
+    return status->_cancelled;
+}
+
+/* MPICH throws the status of MPI_Isendrecv's receive away, and gives that of an older request. */
+ALWAYS_INLINE bool isendrecv_has_status(void)
+{
+    return true;
 }
 
 /* Whether this is the null request, or the one handle given to all that are complete at once. */
@@ -73,12 +89,24 @@ ALWAYS_INLINE bool request_is_constant(MPI_Request request)
 ALWAYS_INLINE uint64_t status_bytes(const MPI_Status *status)
 {
     MPI_Count bytes = 0;
+
+    real.MPI_Get_elements_x(status, MPI_BYTE, &bytes);
+    return bytes > 0 ? (uint64_t)bytes : 0;
+}
+
+ALWAYS_INLINE bool status_cancelled(const MPI_Status *status)
+{
     int cancelled = 0;
 
     real.MPI_Test_cancelled(status, &cancelled);
-    if (!cancelled)
-        real.MPI_Get_elements_x(status, MPI_BYTE, &bytes);
-    return bytes > 0 ? (uint64_t)bytes : 0;
+    return cancelled;
+}
+
+extern bool library_is_mpich;
+
+ALWAYS_INLINE bool isendrecv_has_status(void)
+{
+    return !library_is_mpich;
 }
 
 ALWAYS_INLINE bool request_is_constant(MPI_Request request)
@@ -91,7 +119,17 @@ ALWAYS_INLINE bool request_is_constant(MPI_Request request)
 ALWAYS_INLINE uint64_t status_bytes(const MPI_Status *status)
 {
     const uint32_t high = (uint32_t)status->count_hi_and_cancelled;
-    return high & 1 ? 0 : (uint64_t)(high >> 1) << 32 | (uint32_t)status->count_lo;
+    return (uint64_t)(high >> 1) << 32 | (uint32_t)status->count_lo;
+}
+
+ALWAYS_INLINE bool status_cancelled(const MPI_Status *status)
+{
+    return status->count_hi_and_cancelled & 1;
+}
+
+ALWAYS_INLINE bool isendrecv_has_status(void)
+{
+    return false;
 }
 
 /* A handle's top two bits are 0 for the null handle and 1 for a built-in object. */

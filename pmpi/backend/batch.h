@@ -53,7 +53,7 @@ ALWAYS_INLINE struct pending *pending_find(MPI_Request request)
 
 ALWAYS_INLINE struct traffic pending_traffic(const struct pending *pending)
 {
-    return (struct traffic){pending->sent, pending->received, pending->messages, pending->arrival};
+    return (struct traffic){pending->sent, pending->received, NULL, pending->arrival};
 }
 
 /* A batch is empty if the arguments are not valid, or memory has run out. */

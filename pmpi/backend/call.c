@@ -1,6 +1,7 @@
 #include "pmpi/backend/call.h"
 
 #include "pmpi/backend/caller.h"
+#include "pmpi/backend/internal.h"
 #include "pmpi/backend/window.h"
 
 static enum call_mode enter(struct thread *thread, enum function function, uintptr_t frame)
@@ -16,6 +17,8 @@ static enum call_mode enter(struct thread *thread, enum function function, uintp
     /* The function's name must be in the ledger in case this call is the last. */
     if (unlikely(!thread->recent[function].cell))
         thread_find_cell(thread, function, 0);
+    if (unlikely(internal_is_on) && timed)
+        internal_enter(thread, function);
     return timed ? CALL_TIMED : CALL_UNTIMED;
 }
 
@@ -29,21 +32,32 @@ enum call_mode call_enter_slowly(enum function function, uintptr_t frame, uintpt
     } else if (unlikely(thread->gate > GATE_SHUT)) {
         if (caller_is_library(return_address))
             return CALL_IGNORED;
-        if (frame < thread->gate)
+        if (frame < thread->gate) {
+            /* Counted in advance, since nothing else will tell if it never returns. */
+            thread_cell(thread, function, 0)->calls++;
             return CALL_NESTED;
+        }
         /* An error handler has left the outer call by longjmp or an exception. */
+        thread_cell(thread, thread->timing.sheet->open_call, 0)->calls++;
+        if (internal_is_on)
+            internal_leave(thread, FN_NONE, NULL);
         thread->timing.gap_is_measured = true;
         thread->timing.sampler = NULL;
     }
     return enter(thread, function, frame);
 }
 
-void call_leave_slowly(struct thread *thread, enum call_mode mode, struct ledger_cell *cell)
+void call_leave_slowly(struct thread *thread, enum function function, enum call_mode mode,
+                       struct ledger_cell *cell)
 {
-    if (mode == CALL_NESTED)
+    if (mode == CALL_NESTED) {
+        thread_cell(thread, function, 0)->calls--;
         return;
+    }
     thread->timing.sheet->open_call = FN_NONE;
     if (mode == CALL_TIMED) {
+        if (unlikely(internal_is_on))
+            internal_leave(thread, function, cell);
         thread->gate = GATE_SHUT;
         drain_pipeline();
         timing_end(&thread->timing, stopwatch_read(&thread->watch), cell);

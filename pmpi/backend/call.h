@@ -20,7 +20,8 @@ struct call {
 };
 
 enum call_mode call_enter_slowly(enum function function, uintptr_t frame, uintptr_t return_address);
-void call_leave_slowly(struct thread *thread, enum call_mode mode, struct ledger_cell *cell);
+void call_leave_slowly(struct thread *thread, enum function function, enum call_mode mode,
+                       struct ledger_cell *cell);
 
 #pragma GCC visibility pop
 
@@ -56,7 +57,7 @@ ALWAYS_INLINE void call_leave(struct call call, struct ledger_cell *cell)
         call.thread->timing.sheet->open_call = FN_NONE;
         call.thread->gate = 0;
     } else {
-        call_leave_slowly(call.thread, call.mode, cell);
+        call_leave_slowly(call.thread, call.function, call.mode, cell);
     }
 }
 

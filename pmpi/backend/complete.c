@@ -19,16 +19,15 @@ ALWAYS_INLINE void completed(struct batch *batch, int i, const MPI_Status *statu
     const uint64_t posted = traffic_size(traffic);
     if (traffic.arrival == AT_START) {
         batch->bytes += posted;
+        batch->call.thread->open_collectives -=
+            function_kind(pending->function) == FUNCTION_COLLECTIVE;
         return;
     }
-    if (unlikely(!succeeded))
-        traffic.received = 0;
-    else if (traffic.arrival == BY_STATUS)
-        traffic.received = status_bytes(status);
+    traffic.received = likely(succeeded) ? bytes_arrived(traffic, status) : 0;
 
     const uint64_t size = traffic_size(traffic);
     struct ledger_cell *const cell = thread_cell(batch->call.thread, pending->function, size);
-    cell->received += traffic.received;
+    count_received(batch->call.thread, pending->function, cell, traffic.received);
     batch->bytes += size;
     /* The call was classed by its buffer, for want of the message's size. */
     if (size != posted && !pending->persistent) {

@@ -10,11 +10,12 @@
 struct pending {
     uint64_t sent;
     uint64_t received;
+    uint32_t peer; /* its world rank, if it is persistent and a message */
     uint16_t function;
-    uint8_t messages;
-    uint8_t arrival;
-    bool persistent;
     bool active;
+    uint8_t arrival : 2;
+    bool persistent : 1;
+    bool message : 1;
 };
 _Static_assert(sizeof(struct pending) <= TABLE_VALUE_SIZE, "it lives in a table");
 
@@ -28,6 +29,13 @@ extern struct table requests __attribute__((visibility("hidden")));
     if ((status) == MPI_STATUS_IGNORE) \
     (status) = &own_status
 
+ALWAYS_INLINE void count_received(struct thread *thread, enum function function,
+                                  struct ledger_cell *cell, uint64_t bytes)
+{
+    cell->received += bytes;
+    thread->totals.received[function_kind(function)] += bytes;
+}
+
 /* Counts what an operation moves as it starts. */
 ALWAYS_INLINE struct ledger_cell *count_start(struct thread *thread, enum function function,
                                               struct traffic traffic)
@@ -35,9 +43,28 @@ ALWAYS_INLINE struct ledger_cell *count_start(struct thread *thread, enum functi
     struct ledger_cell *const cell = thread_cell(thread, function, traffic_size(traffic));
 
     cell->sent += traffic.sent;
-    cell->messages += traffic.messages;
+    thread->totals.sent[function_kind(function)] += traffic.sent;
+    if (traffic.peer) {
+        cell->messages++;
+        thread->totals.messages++;
+        traffic.peer->messages++;
+        traffic.peer->sent += traffic.sent;
+    }
     if (traffic.arrival == AT_START)
-        cell->received += traffic.received;
+        count_received(thread, function, cell, traffic.received);
+    return cell;
+}
+
+/* The same for an operation that goes on after the call. */
+ALWAYS_INLINE struct ledger_cell *count_posted(struct thread *thread, enum function function,
+                                               struct traffic traffic, MPI_Request request)
+{
+    struct ledger_cell *const cell = count_start(thread, function, traffic);
+
+    if (function_kind(function) == FUNCTION_COLLECTIVE) {
+        thread->last_collective = cell;
+        thread->open_collectives += !request_is_constant(request);
+    }
     return cell;
 }
 
@@ -45,11 +72,12 @@ ALWAYS_INLINE struct pending pending_of(struct call call, struct traffic traffic
 {
     return (struct pending){.sent = traffic.sent,
                             .received = traffic.received,
+                            .peer = persistent && traffic.peer ? traffic.peer->rank : 0,
                             .function = (uint16_t)call.function,
-                            .messages = traffic.messages,
-                            .arrival = traffic.arrival,
+                            .active = !persistent,
+                            .arrival = traffic.arrival & 3U,
                             .persistent = persistent,
-                            .active = !persistent};
+                            .message = persistent && traffic.peer};
 }
 
 ALWAYS_INLINE void remember(struct pending pending, MPI_Request request)
@@ -76,7 +104,7 @@ ALWAYS_INLINE void finish_blocking(struct call call, struct traffic traffic)
 ALWAYS_INLINE void finish_receiving(struct call call, struct traffic traffic,
                                     const MPI_Status *status)
 {
-    traffic.received = status_bytes(status);
+    traffic.received = bytes_arrived(traffic, status);
     traffic.arrival = AT_START;
     finish_blocking(call, traffic);
 }
@@ -84,7 +112,7 @@ ALWAYS_INLINE void finish_receiving(struct call call, struct traffic traffic,
 ALWAYS_INLINE void finish_nonblocking(struct call call, struct traffic traffic, MPI_Request request)
 {
     remember(pending_of(call, traffic, false), request);
-    finish_blocking(call, traffic);
+    call_leave(call, count_posted(call.thread, call.function, traffic, request));
 }
 
 ALWAYS_INLINE void finish_persistent(struct call call, struct traffic traffic, MPI_Request request)

@@ -4,6 +4,7 @@
 
 #include "pmpi/backend/book.h"
 #include "pmpi/backend/call.h"
+#include "pmpi/backend/routes.h"
 
 struct table known_types, known_comms;
 
@@ -13,6 +14,11 @@ static _Thread_local struct {
     unsigned depth;    /* frees that this thread is in */
     struct comm *comm; /* the last description that was kept out of the table */
 } freeing;
+
+bool handles_are_dying(void)
+{
+    return freeing.depth > 0;
+}
 
 uint64_t type_size_slowly(MPI_Datatype type)
 {
@@ -131,6 +137,8 @@ static int free_comm(int (*release)(MPI_Comm *), MPI_Comm *comm)
 {
     struct comm **const value = comm ? table_find(&known_comms, KEY(*comm)) : NULL;
 
+    if (comm)
+        routes_forget(KEY(*comm));
     if (value)
         free(__atomic_exchange_n(value, NULL, __ATOMIC_ACQ_REL));
     freeing.depth++;

@@ -30,6 +30,9 @@ extern struct table known_types, known_comms;
 uint64_t type_size_slowly(MPI_Datatype type);
 const struct comm *comm_of_slowly(MPI_Comm comm);
 
+/* Whether this thread is in a callback of a handle that is being freed, and must keep nothing. */
+bool handles_are_dying(void);
+
 #pragma GCC visibility pop
 
 #define KEY(handle) ((uintptr_t)(handle))

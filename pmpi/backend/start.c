@@ -9,8 +9,11 @@ ALWAYS_INLINE void started(struct batch *batch, int i, MPI_Request handle)
     if (!before || !before->persistent)
         return;
     struct pending pending = *before;
-    count_start(batch->call.thread, pending.function, pending_traffic(&pending));
-    batch->bytes += traffic_size(pending_traffic(&pending));
+    struct traffic traffic = pending_traffic(&pending);
+    if (pending.message)
+        traffic.peer = peer_of(batch->call.thread, pending.peer);
+    count_posted(batch->call.thread, pending.function, traffic, handle);
+    batch->bytes += traffic_size(traffic);
     pending.active = true;
     remember(pending, handle);
 }

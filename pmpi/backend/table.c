@@ -1,10 +1,8 @@
 #include "pmpi/backend/table.h"
 
-#include <sys/mman.h>
+#include <stdlib.h>
 
-#include "pmpi/backend/memory.h"
-
-enum { FIRST_BITS = 8, GROWTH_BITS = 2 };
+enum { FIRST_BITS = 8, SMALL_FIRST_BITS = 4, GROWTH_BITS = 2 };
 
 static size_t slot_count(unsigned shift)
 {
@@ -36,11 +34,12 @@ void *table_search(struct table *table, uintptr_t key)
     return NULL;
 }
 
-static bool grow(struct table *table, struct table_level *full)
+static bool grow(struct table *table, struct table_level *full, bool small)
 {
-    const unsigned shift = full ? full->shift - GROWTH_BITS : 64 - FIRST_BITS;
+    const unsigned shift =
+        full ? full->shift - GROWTH_BITS : 64 - (small ? SMALL_FIRST_BITS : FIRST_BITS);
     const size_t size = sizeof *full + slot_count(shift) * sizeof *full->slots;
-    struct table_level *const level = memory_map(size);
+    struct table_level *const level = calloc(1, size);
 
     if (!level)
         return false;
@@ -48,11 +47,11 @@ static bool grow(struct table *table, struct table_level *full)
     level->shift = shift;
     if (!__atomic_compare_exchange_n(&table->newest, &full, level, false, __ATOMIC_RELEASE,
                                      __ATOMIC_RELAXED))
-        munmap(level, size); /* another thread has done it */
+        free(level); /* another thread has done it */
     return true;
 }
 
-void *table_insert(struct table *table, uintptr_t key)
+void *table_insert(struct table *table, uintptr_t key, bool small)
 {
     for (;;) {
         struct table_level *const level = __atomic_load_n(&table->newest, __ATOMIC_ACQUIRE);
@@ -64,11 +63,20 @@ void *table_insert(struct table *table, uintptr_t key)
             return slot->value;
         if (!level ||
             __atomic_fetch_add(&level->used, 1, __ATOMIC_RELAXED) >= slot_count(level->shift) / 2) {
-            if (!grow(table, level))
+            if (!grow(table, level, small))
                 return NULL;
         } else if (__atomic_compare_exchange_n(&slot->key, &free_key, key, false, __ATOMIC_RELAXED,
                                                __ATOMIC_RELAXED)) {
             return slot->value;
         }
+    }
+}
+
+void table_clear(struct table *table)
+{
+    while (table->newest) {
+        struct table_level *const level = table->newest;
+        table->newest = level->older;
+        free(level);
     }
 }

@@ -22,7 +22,7 @@ struct table_level {
     struct table_level *older;
     size_t used;
     unsigned shift; /* 64 less the bits of a slot's number */
-    _Alignas(sizeof(struct table_slot)) struct table_slot slots[];
+    struct table_slot slots[];
 };
 
 struct table {
@@ -46,7 +46,12 @@ static inline void *table_peek(struct table *table, uintptr_t key)
 }
 
 void *table_search(struct table *table, uintptr_t key);
-void *table_insert(struct table *table, uintptr_t key);
+
+/* As table_put, and small if the table is one of many that will mostly hold a few keys. */
+void *table_insert(struct table *table, uintptr_t key, bool small);
+
+/* Frees it all. No other thread may be using it. */
+void table_clear(struct table *table);
 
 /* The key's value, or NULL if it has none. */
 static inline void *table_find(struct table *table, uintptr_t key)
@@ -59,7 +64,7 @@ static inline void *table_find(struct table *table, uintptr_t key)
 static inline void *table_put(struct table *table, uintptr_t key)
 {
     void *const value = table_peek(table, key);
-    return __builtin_expect(value != NULL, 1) ? value : table_insert(table, key);
+    return __builtin_expect(value != NULL, 1) ? value : table_insert(table, key, false);
 }
 
 #endif

@@ -8,14 +8,16 @@
 
 _Thread_local struct thread *this_thread;
 
-static const struct {
-    char name[LEDGER_NAME_SIZE];
-    enum function_kind kind;
-} functions[FUNCTION_COUNT] = {{"other", FUNCTION_PLAIN},
-#define X(name, kind) {"MPI_" #name, FUNCTION_##kind},
-                               FUNCTIONS(X)
+static const char names[FUNCTION_COUNT][LEDGER_NAME_SIZE] = {"other",
+#define X(name, kind) "MPI_" #name,
+                                                             FUNCTIONS(X)
 #undef X
 };
+
+const char *function_name(enum function function)
+{
+    return names[function];
+}
 
 static struct {
     struct thread *all;
@@ -32,19 +34,20 @@ static struct ledger_cell *create_cell(enum function function, unsigned size_cla
         return NULL;
     entry->cell.function = (uint16_t)function;
     entry->cell.size_class = (uint8_t)size_class;
-    entry->cell.function_kind = (uint8_t)functions[function].kind;
-    memcpy(entry->cell.name, functions[function].name, LEDGER_NAME_SIZE);
+    entry->cell.function_kind = (uint8_t)function_kind(function);
+    memcpy(entry->cell.name, names[function], LEDGER_NAME_SIZE);
     book_finish_entry(entry, ENTRY_CELL);
     return &entry->cell;
 }
 
-__attribute__((cold)) static struct ledger_cell *add_cell(struct thread *thread,
-                                                          enum function function,
-                                                          unsigned size_class)
+__attribute__((cold)) static struct ledger_cell *
+add_cell(struct thread *thread, enum function function, unsigned size_class)
 {
     struct ledger_cell *const cell = create_cell(function, size_class);
 
-    if (!cell)
+    if (cell)
+        thread->size_classes[function] |= UINT64_C(1) << size_class;
+    else
         book_note("too many threads and functions: some calls are listed as other");
     return cell ? cell : thread->spill;
 }
@@ -77,6 +80,7 @@ static void release(void *state)
     sheet->earlier_ns += ns;
     if (ns > sheet->earlier_busiest_ns)
         sheet->earlier_busiest_ns = ns;
+    thread->regions.depth = thread->regions.ignored = 0;
     this_thread = NULL;
     __atomic_clear(&thread->taken, __ATOMIC_RELEASE);
 }
@@ -91,8 +95,9 @@ bool threads_start(bool time_every_call, uint32_t overhead)
 static struct thread *create_thread(void)
 {
     struct ledger_entry *const entry = book_add_entry();
+    struct ledger_entry *const peers = book_add_entry();
     struct ledger_cell *const spill = create_cell(FN_NONE, 0);
-    struct thread *const thread = entry && spill ? memory_map(sizeof *thread) : NULL;
+    struct thread *const thread = entry && peers && spill ? memory_map(sizeof *thread) : NULL;
 
     if (!thread)
         return NULL;
@@ -100,6 +105,10 @@ static struct thread *create_thread(void)
     thread->timing.sheet = &entry->thread;
     thread->tick_words = threads.tick_words;
     thread->spill = spill;
+    book_finish_entry(peers, ENTRY_PEERS);
+    thread->unknown_peer = thread->peer_room = peers->peers;
+    thread->unknown_peer->rank = LEDGER_PEER_UNKNOWN;
+    thread->peers_used = 1;
     thread->taken = true;
     thread->next = __atomic_load_n(&threads.all, __ATOMIC_RELAXED);
     while (!__atomic_compare_exchange_n(&threads.all, &thread->next, thread, true, __ATOMIC_RELEASE,
@@ -108,9 +117,14 @@ static struct thread *create_thread(void)
     return thread;
 }
 
+struct thread *threads_first(void)
+{
+    return __atomic_load_n(&threads.all, __ATOMIC_ACQUIRE);
+}
+
 struct thread *thread_adopt(void)
 {
-    struct thread *thread = __atomic_load_n(&threads.all, __ATOMIC_ACQUIRE);
+    struct thread *thread = threads_first();
 
     while (thread && __atomic_test_and_set(&thread->taken, __ATOMIC_ACQUIRE))
         thread = thread->next;

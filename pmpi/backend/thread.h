@@ -4,6 +4,7 @@
 
 #include "pmpi/backend/abi.h"
 #include "pmpi/backend/stopwatch.h"
+#include "pmpi/backend/table.h"
 #include "pmpi/backend/tick.h"
 #include "pmpi/backend/timing.h"
 
@@ -17,6 +18,18 @@ enum function {
         FUNCTION_COUNT
 };
 
+ALWAYS_INLINE enum function_kind function_kind(enum function function)
+{
+    static const uint8_t kinds[FUNCTION_COUNT] = {
+#define X(name, kind) [FN_##name] = FUNCTION_##kind,
+        FUNCTIONS(X)
+#undef X
+    };
+    return kinds[function];
+}
+
+const char *function_name(enum function function);
+
 /* The gate is 0 while the next call may take the fast path, GATE_SHUT while it may not, and
  * otherwise the stack address of the call that the thread is in. */
 #define GATE_SHUT ((uintptr_t)1)
@@ -29,18 +42,57 @@ struct recent_cell {
     struct ledger_cell *cell;
 };
 
+/* Kept beside the cells, so that the program can read them in constant time. */
+struct totals {
+    uint64_t messages;
+    uint64_t sent[FUNCTION_FILE + 1];
+    uint64_t received[FUNCTION_FILE + 1];
+    uint64_t internal_sent;
+    uint64_t internal_messages;
+};
+
+enum { ROUTES = 64, MAX_REGION_DEPTH = 32 };
+
+/* See routes.h. */
+struct route {
+    uintptr_t handle;
+    struct ledger_peer *peer;
+    int rank;
+};
+
+struct region_stack {
+    unsigned depth;
+    unsigned ignored; /* those begun beyond a limit */
+    struct ledger_region *open[MAX_REGION_DEPTH];
+    struct table by_name;
+};
+
 struct thread {
     uintptr_t gate;
     const volatile struct tick_words *tick_words;
     uint64_t tick; /* as of the last untimed call */
     struct timing timing;
+    struct totals totals;
     struct stopwatch watch;
     struct ledger_cell *spill; /* for all that finds the ledger full */
     void *scratch;             /* see batch.c */
+
+    struct table peers; /* by world rank plus 1 */
+    struct ledger_peer *peer_room;
+    unsigned peers_used;
+    struct ledger_peer *unknown_peer;
+    struct route routes[ROUTES];
+
+    /* Non-blocking collectives, for internal.h. */
+    int open_collectives;
+    struct ledger_cell *last_collective;
+
+    struct region_stack regions;
     struct thread *next;
     bool taken;
     struct sampler samplers[FUNCTION_COUNT];
     struct recent_cell recent[FUNCTION_COUNT];
+    uint64_t size_classes[FUNCTION_COUNT]; /* a bit for each cell that there is */
     struct ledger_cell *cells[FUNCTION_COUNT][SIZE_CLASSES];
 };
 
@@ -49,6 +101,9 @@ extern _Thread_local struct thread *this_thread __attribute__((tls_model("initia
 
 /* Call once, when the ledger is open. */
 bool threads_start(bool time_every_call, uint32_t overhead);
+
+/* The start of the list of all threads' states, which only grows. */
+struct thread *threads_first(void);
 
 /* Gives the calling thread its state, or returns NULL. */
 struct thread *thread_adopt(void);

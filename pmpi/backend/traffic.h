@@ -3,19 +3,20 @@
 #ifndef MPIACCT_PMPI_BACKEND_TRAFFIC_H
 #define MPIACCT_PMPI_BACKEND_TRAFFIC_H
 
-#include "pmpi/backend/handles.h"
+#include "pmpi/backend/routes.h"
 
 /* When the received bytes count. */
 enum arrival {
     AT_START,
-    AT_END,    /* when the request completes */
-    BY_STATUS, /* then too, but received is only the buffer's size: the status has the truth */
+    AT_END,         /* when the request completes */
+    BY_STATUS,      /* then too, but received is only the buffer's size: the status has the truth */
+    BY_FILE_STATUS, /* the lesser of received and the status's count */
 };
 
 struct traffic {
     uint64_t sent;
     uint64_t received;
-    uint8_t messages;
+    struct ledger_peer *peer; /* NULL unless it is a message */
     uint8_t arrival;
 };
 
@@ -27,30 +28,37 @@ ALWAYS_INLINE uint64_t traffic_size(struct traffic traffic)
     return traffic.sent > traffic.received ? traffic.sent : traffic.received;
 }
 
+/* What a successful operation has brought. MPI-IO leaves a status's other members as they were,
+ * so there it may seem cancelled. */
+ALWAYS_INLINE uint64_t bytes_arrived(struct traffic traffic, const MPI_Status *status)
+{
+    if (likely(traffic.arrival == BY_STATUS))
+        return status_cancelled(status) ? 0 : status_bytes(status);
+    if (traffic.arrival != BY_FILE_STATUS)
+        return traffic.received;
+    const uint64_t bytes = status_bytes(status);
+    return bytes < traffic.received ? bytes : traffic.received;
+}
+
 ALWAYS_INLINE struct traffic payload(uint64_t sent, uint64_t received)
 {
     return (struct traffic){.sent = sent, .received = received};
 }
 
-ALWAYS_INLINE struct traffic message(int peer, MPI_Count sent, MPI_Datatype sent_type,
+ALWAYS_INLINE struct traffic message(struct address peer, MPI_Count sent, MPI_Datatype sent_type,
                                      MPI_Count received, MPI_Datatype received_type)
 {
-    if (unlikely(peer == MPI_PROC_NULL))
+    if (unlikely(peer.rank == MPI_PROC_NULL))
         return NO_TRAFFIC;
-    return (struct traffic){buffer_size(sent, sent_type), buffer_size(received, received_type), 1,
-                            AT_START};
+    return (struct traffic){buffer_size(sent, sent_type), buffer_size(received, received_type),
+                            route_to(peer), AT_START};
 }
 
 /* Point-to-point calls and files. */
 
-ALWAYS_INLINE struct traffic send_to(MPI_Count count, MPI_Datatype type, int peer)
+ALWAYS_INLINE struct traffic send_to(MPI_Count count, MPI_Datatype type, struct address peer)
 {
     return message(peer, count, type, 0, type);
-}
-
-ALWAYS_INLINE struct traffic receive_unsized(void)
-{
-    return (struct traffic){.arrival = BY_STATUS};
 }
 
 ALWAYS_INLINE struct traffic receive(MPI_Count count, MPI_Datatype type)
@@ -64,13 +72,26 @@ ALWAYS_INLINE struct traffic receive_parts(MPI_Count count, MPI_Datatype type, i
                             .arrival = AT_END};
 }
 
-ALWAYS_INLINE struct traffic exchange(MPI_Count count, MPI_Datatype type, int dest, MPI_Count room,
-                                      MPI_Datatype room_type)
+ALWAYS_INLINE struct traffic exchange(MPI_Count count, MPI_Datatype type, struct address dest,
+                                      MPI_Count room, MPI_Datatype room_type)
 {
     struct traffic traffic = send_to(count, type, dest);
 
     traffic.received = buffer_size(room, room_type);
     traffic.arrival = BY_STATUS;
+    return traffic;
+}
+
+/* Where the status says nothing, the buffer's size is the best that can be had. */
+ALWAYS_INLINE struct traffic exchange_later(MPI_Count count, MPI_Datatype type, struct address dest,
+                                            MPI_Count room, MPI_Datatype room_type, int source)
+{
+    struct traffic traffic = exchange(count, type, dest, room, room_type);
+
+    if (source == MPI_PROC_NULL)
+        traffic.received = 0;
+    if (source == MPI_PROC_NULL || !isendrecv_has_status())
+        traffic.arrival = AT_END;
     return traffic;
 }
 
@@ -81,18 +102,18 @@ ALWAYS_INLINE struct traffic file_write(MPI_Count count, MPI_Datatype type)
 
 /* One-sided calls. */
 
-ALWAYS_INLINE struct traffic get(MPI_Count count, MPI_Datatype type, int target)
+ALWAYS_INLINE struct traffic get(MPI_Count count, MPI_Datatype type, struct address target)
 {
     return message(target, 0, type, count, type);
 }
 
 ALWAYS_INLINE struct traffic fetch(MPI_Count count, MPI_Datatype type, MPI_Count got,
-                                   MPI_Datatype got_type, int target, MPI_Op op)
+                                   MPI_Datatype got_type, struct address target, MPI_Op op)
 {
     return message(target, op == MPI_NO_OP ? 0 : count, type, got, got_type);
 }
 
-ALWAYS_INLINE struct traffic swap(MPI_Datatype type, int target)
+ALWAYS_INLINE struct traffic swap(MPI_Datatype type, struct address target)
 {
     return message(target, 2, type, 1, type);
 }

@@ -9,6 +9,7 @@
 #include "pmpi/backend/book.h"
 #include "pmpi/backend/call.h"
 #include "pmpi/backend/identity.h"
+#include "pmpi/backend/internal.h"
 #include "pmpi/backend/overhead.h"
 
 bool window_concurrent;
@@ -19,7 +20,24 @@ static struct {
     bool open;
     unsigned users;   /* MPI_Init and sessions that are not finalised */
     unsigned opening; /* those that are on their way */
+    bool has_world;
+    struct words words;
+#if HAVE_MPI_Session_init
+    bool has_session;
+    MPI_Session session; /* one that is not finalised */
+#endif
 } window = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static void prepare(void)
+{
+    struct error ignored; /* the words were checked at submission */
+
+    window.prepared = true;
+    words_parse(getenv(WORDS_VARIABLE), &window.words, &ignored);
+    clocks_begin();
+    if (book_open() && window.words.internal)
+        internal_prepare();
+}
 
 static void before_init(void)
 {
@@ -27,24 +45,17 @@ static void before_init(void)
 
     pthread_mutex_lock(&window.lock);
     window.opening++;
-    if (!window.prepared) {
-        window.prepared = true;
-        clocks_begin();
-        book_open();
-    }
+    if (!window.prepared)
+        prepare();
     pthread_mutex_unlock(&window.lock);
     errno = saved_errno;
 }
 
 static void open_window(int rank, int size)
 {
-    struct words words;
-    struct error ignored; /* the words were checked at submission */
-
-    words_parse(getenv(WORDS_VARIABLE), &words, &ignored);
     identity_write(&book->header, rank, size);
     clocks_calibrate();
-    if (!threads_start(words.detail, overhead_measure())) {
+    if (!threads_start(window.words.detail || window.words.internal, overhead_measure())) {
         book_note("no thread-specific key was left, so nothing was counted");
         return;
     }
@@ -81,6 +92,7 @@ static int copy_nothing(MPI_Comm comm, int key, void *extra, void *in, void *out
 static int publish(MPI_Comm comm, int key, void *value, void *extra)
 {
     (void)comm, (void)key, (void)value, (void)extra;
+    internal_stop();
     if (book->header.state == LEDGER_FINALIZING)
         book_publish();
     return MPI_SUCCESS;
@@ -107,6 +119,9 @@ static int after_world_init(int result)
         real.MPI_Comm_size(MPI_COMM_WORLD, &size);
         real.MPI_Query_thread(&level);
         publish_at_finalize();
+        window.has_world = true;
+        if (window.words.internal)
+            internal_start(level);
     }
     after_init(rank, size, level == MPI_THREAD_MULTIPLE);
     return result;
@@ -189,10 +204,36 @@ int wrap_MPI_Finalize(void)
 {
     ENTER(Finalize, real.MPI_Finalize());
     const bool last = before_finalize(call);
-    return after_finalize(call, last, real.MPI_Finalize());
+    const int result = real.MPI_Finalize();
+    window.has_world = false;
+    return after_finalize(call, last, result);
 }
 
 #if HAVE_MPI_Session_init
+
+static void keep_session(MPI_Session session)
+{
+    pthread_mutex_lock(&window.lock);
+    window.session = window.has_session ? window.session : session;
+    window.has_session = true;
+    pthread_mutex_unlock(&window.lock);
+}
+
+static bool session_world_group(MPI_Group *group)
+{
+    pthread_mutex_lock(&window.lock);
+    const bool ok = window.has_session && real.MPI_Group_from_session_pset(
+                                              window.session, "mpi://WORLD", group) == MPI_SUCCESS;
+    pthread_mutex_unlock(&window.lock);
+    return ok;
+}
+
+static void forget_session(const MPI_Session *session)
+{
+    pthread_mutex_lock(&window.lock);
+    window.has_session &= !session || *session != window.session;
+    pthread_mutex_unlock(&window.lock);
+}
 
 int wrap_MPI_Session_init(MPI_Info info, MPI_Errhandler handler, MPI_Session *session)
 {
@@ -207,6 +248,7 @@ int wrap_MPI_Session_init(MPI_Info info, MPI_Errhandler handler, MPI_Session *se
         real.MPI_Group_rank(world, &rank);
         real.MPI_Group_size(world, &size);
         real.MPI_Group_free(&world);
+        keep_session(*session);
     }
     after_init(rank, size, true);
     return result;
@@ -216,9 +258,24 @@ int wrap_MPI_Session_finalize(MPI_Session *session)
 {
     ENTER(Session_finalize, real.MPI_Session_finalize(session));
     const bool last = before_finalize(call);
+    forget_session(session);
     if (last)
         book_publish();
     return after_finalize(call, last, real.MPI_Session_finalize(session));
 }
 
+#else
+
+static bool session_world_group(MPI_Group *group)
+{
+    (void)group;
+    return false;
+}
+
 #endif
+
+bool window_world_group(MPI_Group *group)
+{
+    return window.has_world ? real.MPI_Comm_group(MPI_COMM_WORLD, group) == MPI_SUCCESS
+                            : session_world_group(group);
+}

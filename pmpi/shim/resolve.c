@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "pmpi/courier.h"
+#include "pmpi/shim/api.h"
 #include "pmpi/shim/choose.h"
 #include "pmpi/shim/scope.h"
 #include "pmpi/shim/weak.h"
@@ -62,6 +63,7 @@ static void bind_backend(const struct backend *backend, const struct library *li
     size_t i = 0;
 
     backend->attach(library);
+    __atomic_store_n(&shim_api, backend->api, __ATOMIC_RELEASE);
     for (size_t w = 0; w < backend->wrapper_count; w++)
         for (size_t tried = 0; tried < NAME_COUNT; tried++, i = (i + 1) % NAME_COUNT)
             if (strcmp(names[i] + 1, backend->wrappers[w].name) == 0) {

@@ -197,7 +197,7 @@ flush_nodes() {
 
 @test "after all that no node is drained, and nothing of ours is left on one" {
     eventually prints idle sinfo --noheader --format %T
-    eventually prints '' find "$CLUSTER_DIR"/hosts/n?/run/mpiacct -mindepth 1
+    eventually prints '' find "$CLUSTER_DIR"/hosts/n?/run/mpiacct -mindepth 1 ! -name board
 }
 
 @test "the plugin exports only SPANK's symbols" {

@@ -52,7 +52,8 @@ static void make_rank(struct rank *rank, const struct made_up *wanted, uint32_t 
         metrics_set(metrics, METRIC_WINDOW, wanted->window * US_PER_S);
         metrics_set(metrics, METRIC_MPI_TIME, wanted->mpi_time * US_PER_S);
     }
-    for (enum metric metric = 0; noise && metric < METRIC_COUNT; metric++)
+    /* Those that a rank has under default settings. */
+    for (enum metric metric = 0; noise && metric < METRIC_SENT_INTERNAL; metric++)
         metrics_add(metrics, metric, (uint64_t)g_rand_int_range(noise, 0, NOISE));
     record_set_metrics(&rank->values, metrics);
 }

@@ -19,3 +19,8 @@ tests_unit_table_LDADD = $(CMOCKA_LIBS)
 check_PROGRAMS += tests/unit/timing
 tests_unit_timing_SOURCES = tests/unit/timing.c pmpi/backend/timing.c tests/unit/unit.h
 tests_unit_timing_LDADD = $(CMOCKA_LIBS)
+
+check_PROGRAMS += tests/unit/network
+tests_unit_network_SOURCES = tests/unit/network.c tests/unit/unit.h
+tests_unit_network_CPPFLAGS = $(AM_CPPFLAGS) $(GLIB_CFLAGS)
+tests_unit_network_LDADD = $(node_test_libs) $(GLIB_LIBS)

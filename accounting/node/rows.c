@@ -1,0 +1,48 @@
+#include "accounting/node/rows.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Puts row, which is not less than any of the count in rows, at their end. */
+static size_t append(const struct row_type *type, char *rows, size_t count, const void *row)
+{
+    char *const end = rows + count * type->size;
+
+    if (count > 0 && type->compare(end - type->size, row) == 0) {
+        type->fold(end - type->size, row);
+        return count;
+    }
+    memmove(end, row, type->size);
+    return count + 1;
+}
+
+void *rows_merge(const struct row_type *type, const void *a, size_t *count, const void *b,
+                 size_t b_count)
+{
+    char *const sum = calloc(*count + b_count + 1, type->size);
+    size_t length = 0;
+
+    for (size_t i = 0, k = 0; sum && (i < *count || k < b_count);) {
+        const void *const x = i < *count ? (const char *)a + i * type->size : NULL;
+        const void *const y = k < b_count ? (const char *)b + k * type->size : NULL;
+        const bool first = x && (!y || type->compare(x, y) <= 0);
+        length = append(type, sum, length, first ? x : y);
+        ++*(first ? &i : &k);
+    }
+    if (!sum || length > type->max_count) {
+        free(sum);
+        return NULL;
+    }
+    *count = length;
+    return sum;
+}
+
+size_t rows_sort(const struct row_type *type, void *rows, size_t count)
+{
+    size_t length = 0;
+
+    qsort(rows, count, type->size, type->compare);
+    for (size_t i = 0; i < count; i++)
+        length = append(type, rows, length, (char *)rows + i * type->size);
+    return length;
+}

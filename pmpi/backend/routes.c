@@ -1,0 +1,127 @@
+#include "pmpi/backend/routes.h"
+
+#include "pmpi/backend/book.h"
+#include "pmpi/backend/call.h"
+#include "pmpi/backend/window.h"
+
+/* The other half of the ledger is for the rest. */
+enum { MAX_PEER_ENTRIES = LEDGER_MAX_ENTRIES / 2 };
+
+/* For each communicator and window, a table from its ranks plus 1 to their world ranks plus 1. It
+ * holds only those that were sent to. */
+static struct table translations;
+_Static_assert(sizeof(struct table) <= TABLE_VALUE_SIZE, "it lives in a table");
+
+static int group_of(uintptr_t handle, bool window, MPI_Group *group)
+{
+    // NOLINTBEGIN(performance-no-int-to-ptr)
+    if (window)
+        return real.MPI_Win_get_group((MPI_Win)handle, group);
+    return comm_of((MPI_Comm)handle)->inter ? real.MPI_Comm_remote_group((MPI_Comm)handle, group)
+                                            : real.MPI_Comm_group((MPI_Comm)handle, group);
+    // NOLINTEND(performance-no-int-to-ptr)
+}
+
+static uint32_t ask_library(int rank, uintptr_t handle, bool window)
+{
+    MPI_Group group;
+    MPI_Group world;
+    int world_rank = MPI_UNDEFINED;
+
+    if (!window_world_group(&world))
+        return LEDGER_PEER_UNKNOWN;
+    if (group_of(handle, window, &group) == MPI_SUCCESS) {
+        real.MPI_Group_translate_ranks(group, 1, &rank, world, &world_rank);
+        real.MPI_Group_free(&group);
+    }
+    real.MPI_Group_free(&world);
+    return world_rank >= 0 ? (uint32_t)world_rank : LEDGER_PEER_OUTSIDE;
+}
+
+static uint32_t translate(int rank, uintptr_t handle, bool window)
+{
+    if (handle == KEY(MPI_COMM_WORLD))
+        return (uint32_t)rank;
+    if (handles_are_dying())
+        return ask_library(rank, handle, window);
+
+    struct table *ranks = table_find(&translations, handle);
+    if (!ranks)
+        ranks = table_put(&translations, handle);
+    uint64_t *const value = ranks ? table_insert(ranks, (uintptr_t)rank + 1, true) : NULL;
+    const uint64_t known = value ? __atomic_load_n(value, __ATOMIC_RELAXED) : 0;
+    if (known)
+        return (uint32_t)(known - 1);
+    const uint32_t world_rank = ask_library(rank, handle, window);
+    if (value)
+        __atomic_store_n(value, (uint64_t)world_rank + 1, __ATOMIC_RELAXED);
+    return world_rank;
+}
+
+static struct ledger_peer *add_peer(struct thread *thread, uint32_t world_rank)
+{
+    static unsigned entries;
+
+    if (thread->peers_used == PEERS_PER_ENTRY) {
+        struct ledger_entry *const entry =
+            __atomic_load_n(&entries, __ATOMIC_RELAXED) < MAX_PEER_ENTRIES ? book_add_entry()
+                                                                           : NULL;
+        if (!entry)
+            return NULL;
+        __atomic_fetch_add(&entries, 1, __ATOMIC_RELAXED);
+        book_finish_entry(entry, ENTRY_PEERS);
+        thread->peer_room = entry->peers;
+        thread->peers_used = 0;
+    }
+    struct ledger_peer *const peer = &thread->peer_room[thread->peers_used++];
+    peer->rank = world_rank;
+    return peer;
+}
+
+struct ledger_peer *peer_of(struct thread *thread, uint32_t world_rank)
+{
+    const uintptr_t key = (uintptr_t)world_rank + 1;
+    struct ledger_peer **known = table_find(&thread->peers, key);
+
+    if (!known)
+        known = table_insert(&thread->peers, key, true);
+    if (known && !*known)
+        *known = add_peer(thread, world_rank);
+    return known && *known ? *known : thread->unknown_peer;
+}
+
+struct ledger_peer *route_find(int rank, uintptr_t handle, bool window)
+{
+    struct route *const route = &this_thread->routes[(unsigned)rank % ROUTES];
+    struct ledger_peer *const peer = peer_of(this_thread, translate(rank, handle, window));
+
+    if (!handles_are_dying()) {
+        route->rank = rank;
+        route->peer = peer;
+        __atomic_store_n(&route->handle, handle, __ATOMIC_RELAXED);
+    }
+    return peer;
+}
+
+void routes_forget(uintptr_t handle)
+{
+    struct table *const ranks = table_find(&translations, handle);
+
+    if (!ranks || !ranks->newest)
+        return;
+    table_clear(ranks);
+    for (struct thread *thread = threads_first(); thread; thread = thread->next)
+        for (struct route *route = thread->routes; route < thread->routes + ROUTES; route++)
+            if (__atomic_load_n(&route->handle, __ATOMIC_RELAXED) == handle)
+                __atomic_store_n(&route->handle, 0, __ATOMIC_RELAXED);
+}
+
+int wrap_MPI_Win_free(MPI_Win *window)
+{
+    if (window)
+        routes_forget(KEY(*window));
+    ENTER(Win_free, real.MPI_Win_free(window));
+    const int result = real.MPI_Win_free(window);
+    call_leave_sized(call, 0);
+    return result;
+}

@@ -1,0 +1,40 @@
+/* From a rank in a communicator or window to the counters for that peer. */
+#ifndef MPIACCT_PMPI_BACKEND_ROUTES_H
+#define MPIACCT_PMPI_BACKEND_ROUTES_H
+
+#include "pmpi/backend/handles.h"
+#include "pmpi/backend/thread.h"
+
+struct address {
+    int rank;
+    uintptr_t handle;
+    bool window;
+};
+
+#define IN_COMM(rank, comm) ((struct address){rank, KEY(comm), false})
+#define IN_WINDOW(rank, window) ((struct address){rank, KEY(window), true})
+
+#pragma GCC visibility push(hidden)
+
+struct ledger_peer *route_find(int rank, uintptr_t handle, bool window);
+
+/* The counters for a rank of MPI_COMM_WORLD, or for one of the LEDGER_PEER values. */
+struct ledger_peer *peer_of(struct thread *thread, uint32_t world_rank);
+
+/* Call before a communicator or window is freed. */
+void routes_forget(uintptr_t handle);
+
+#pragma GCC visibility pop
+
+/* For an address that a call has just accepted, and that is not MPI_PROC_NULL. */
+ALWAYS_INLINE struct ledger_peer *route_to(struct address address)
+{
+    const struct route *const route = &this_thread->routes[(unsigned)address.rank % ROUTES];
+
+    if (likely(route->rank == address.rank &&
+               __atomic_load_n(&route->handle, __ATOMIC_RELAXED) == address.handle))
+        return route->peer;
+    return route_find(address.rank, address.handle, address.window);
+}
+
+#endif
