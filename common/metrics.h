@@ -13,6 +13,7 @@ enum metric_fold { FOLD_SUM, FOLD_MAX };
  *
  * Only a node's totals have the NET metrics, which cover the whole of its step. Steps overlap, so a
  * sum over steps takes the JOB_NET twins, in which each byte is under just one of the job's steps.
+ * METRICS_BY_KIND tells those apart, for the table of fields.
  */
 #define METRICS(X) METRICS_BY_KIND(X, X, X, X)
 #define METRICS_BY_KIND(X, WIRE, FLAG, TWIN)                                                       \

@@ -17,9 +17,13 @@ GETTER(get_size)
     return row->sized && value_set_number(value, true, record_least_size(row->call->size_class));
 }
 
+/* Wait and test calls have a size, but its bytes count under the call that made the request. */
 GETTER(get_bytes)
 {
-    return row->call && value_set_number(value, true, MAX(row->call->sent, row->call->received));
+    if (!row->call)
+        return false;
+    const uint64_t bytes = MAX(row->call->sent, row->call->received);
+    return value_set_number(value, bytes > 0 || row->call->size_class == 0, bytes);
 }
 
 GETTER(get_mean_time)

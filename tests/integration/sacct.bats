@@ -117,7 +117,7 @@ choose() {
     local view
     install_sender
     send-record --job 900 --ranks 3 --run-size 4
-    for view in -X --ranks --nodes --runs --calls; do
+    for view in -X --ranks --nodes --runs --calls --sizes --regions --peers; do
         run -0 mpiacct -j "$LIVE,899,900" $view
         [[ $output =~ "$LIVE "(is|was)" still running" ]]
         [[ $output == *'no record of 899: not measured'* && $output == *'lacks 1 of 4 ranks'* ]]

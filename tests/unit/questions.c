@@ -41,7 +41,8 @@ static char *page_of(const char *job, void (*write_page)(FILE *, const struct pr
 
     show_init(&show);
     show.db = scratch.path;
-    assert_true(jobid_parse_list(job, show.selectors, &error) && survey_run(&survey, &error));
+    assert_true(jobid_parse_list(job, show.selectors, &error));
+    assert_true(survey_run(&survey, &error));
     FILE *const file = open_memstream(&text, &size);
     write_page(file, survey.profiles->pdata[0]);
     fclose(file);
@@ -100,7 +101,7 @@ TEST(sizes_add_up_over_nodes_and_split_their_time)
     assert_string_equal(SHOW("1", format, VIEW_SIZES, .style = &with_units),
                         "MPI_Recv|8|2|1.00s|||2.00s|200us\n"
                         "MPI_Recv|64M|4|125ms|100ms|150ms|100ms|400ms\n");
-    assert_string_equal(SHOW("1", "Bytes,EstWait", VIEW_SIZES), "20|1.999799800\n0|0.100000000\n");
+    assert_string_equal(SHOW("1", "Bytes,EstWait", VIEW_SIZES), "20|1.999799800\n|0.100000000\n");
     assert_has(REMARKS("1", "Rank,EstWait", VIEW_SIZES), "use --mpi-volume=detail");
     assert_has(REMARKS("1", NULL, VIEW_SIZES), "are estimates");
     ADD(.job = 2, .ranks = 2, .detail = true);
