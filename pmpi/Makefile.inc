@@ -98,6 +98,6 @@ EXTRA_DIST += pmpi/shim/i386.c $(shim_sources) $(backend_sources) pmpi/describe-
 CLEANFILES += pmpi/*.so $(empty_DATA) pmpi/exports.inc pmpi/*/mpi.i pmpi/*/functions.h pmpi/*/wrappers.c
 DISTCLEANFILES = pmpi/*/flags
 
-include_HEADERS = pmpi/mpiacct.h
+include_HEADERS = pmpi/mpiacct.h pmpi/mpiacct.f90
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = pmpi/mpiacct.pc
