@@ -101,6 +101,8 @@ static void drop(struct gather *gather, struct process *process)
     unwatch(gather, process);
     if (process->ledger >= 0)
         close(process->ledger);
+    if (LIST_FIRST(&gather->processes) == process) /* spelt out for the static analyser */
+        LIST_FIRST(&gather->processes) = LIST_NEXT(process, link);
     LIST_REMOVE(process, link);
     gather->process_count--;
     free(process);

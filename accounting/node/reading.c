@@ -154,8 +154,8 @@ static void merge_cells(struct calls *calls, const struct entries *entries, bool
 {
     for (size_t i = 0; i < entries->count && is_cell(&entries->list[i]); i++) {
         const struct call_row row = row_of(&entries->list[i].cell, internal_known);
-        struct call_row *const last = calls->count ? &calls->rows[calls->count - 1] : NULL;
-        if (!last || call_row_compare(last, &row) != 0) {
+        struct call_row *const last = &calls->rows[calls->count - (calls->count > 0)];
+        if (calls->count == 0 || call_row_compare(last, &row) != 0) {
             calls->rows[calls->count++] = row;
             continue;
         }

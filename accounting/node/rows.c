@@ -3,6 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const void *row_at(const struct row_type *type, const void *rows, size_t i)
+{
+    return (const char *)rows + i * type->size;
+}
+
 /* Puts row, which is not less than any of the count in rows, at their end. */
 static size_t append(const struct row_type *type, char *rows, size_t count, const void *row)
 {
@@ -23,11 +28,9 @@ void *rows_merge(const struct row_type *type, const void *a, size_t *count, cons
     size_t length = 0;
 
     for (size_t i = 0, k = 0; sum && (i < *count || k < b_count);) {
-        const void *const x = i < *count ? (const char *)a + i * type->size : NULL;
-        const void *const y = k < b_count ? (const char *)b + k * type->size : NULL;
-        const bool first = x && (!y || type->compare(x, y) <= 0);
-        length = append(type, sum, length, first ? x : y);
-        ++*(first ? &i : &k);
+        const bool first = k == b_count || (i < *count && type->compare(row_at(type, a, i),
+                                                                        row_at(type, b, k)) <= 0);
+        length = append(type, sum, length, first ? row_at(type, a, i++) : row_at(type, b, k++));
     }
     if (!sum || length > type->max_count) {
         free(sum);
@@ -43,6 +46,6 @@ size_t rows_sort(const struct row_type *type, void *rows, size_t count)
 
     qsort(rows, count, type->size, type->compare);
     for (size_t i = 0; i < count; i++)
-        length = append(type, rows, length, (char *)rows + i * type->size);
+        length = append(type, rows, length, row_at(type, rows, i));
     return length;
 }

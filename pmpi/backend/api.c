@@ -70,8 +70,8 @@ static uint16_t *name_slot(const char *name)
 __attribute__((constructor)) static void index_names(void)
 {
     _Static_assert(FUNCTION_COUNT < NAME_SLOTS / 2, "there is room");
-    for (uint16_t function = FN_NONE + 1; function < FUNCTION_COUNT; function++)
-        *name_slot(function_name(function)) = function;
+    for (enum function function = FN_NONE + 1; function < FUNCTION_COUNT; function++)
+        *name_slot(function_name(function)) = (uint16_t)function;
 }
 
 READS_OTHER_THREADS static void add_cells(struct mpiacct_counters *counters,

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # However the ranks are started, all are counted, once, on their nodes.
-# shellcheck disable=SC2016,SC2154 # jobs expand their own variables; jobs.bash sets job
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154 # jobs expand their own variables; jobs.bash sets job
 
 load jobs
 

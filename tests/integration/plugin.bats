@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # From --mpi-volume to the record, under Open MPI.
-# shellcheck disable=SC2016,SC2154 # jobs expand their own variables; jobs.bash sets job
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154 # jobs expand their own variables; jobs.bash sets job
 
 load jobs
 
@@ -36,9 +36,9 @@ flush_nodes() {
 }
 
 @test "a batch job's steps inherit the option, also with --export=NONE" {
-    local export
-    for export in ALL NONE; do
-        batch "srun $RING; srun $RING" --mpi-volume --export $export "${FOUR_RANKS[@]}"
+    local what
+    for what in ALL NONE; do
+        batch "srun $RING; srun $RING" --mpi-volume --export $what "${FOUR_RANKS[@]}"
         ring_counted 8
         holds '[.ranks[].source] == [range(8) | "pmix"]' "$job" --ranks
         holds '.jobs[0].total_cpu > 0' "$job.batch"

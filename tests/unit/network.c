@@ -17,7 +17,8 @@ static void put(const char *directory, const char *name, uint64_t value)
     g_autofree char *text = g_strdup_printf("%" G_GUINT64_FORMAT "\n", value);
 
     g_mkdir_with_parents(parent, 0700);
-    assert_true(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL));
+    assert_true(
+        g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL));
 }
 
 /* It has sent n bytes in n / 100 packets, and received twice that. mark is a file that it has. */
