@@ -37,6 +37,7 @@ print-unit-tests:
 lint_backend = pmpi/$(firstword $(MPI_BACKENDS))
 print-lint-flags:
 	@echo $(DEFS) $(filter-out -I%,$(AM_CPPFLAGS)) -DPKGLIBEXECDIR='""' $(filter -std=%,$(AM_CFLAGS)) -I$(abs_srcdir) \
+		-I$(abs_srcdir)/pmpi \
 		$(patsubst -I%,-isystem %,-I$(abs_builddir) -I$(abs_builddir)/$(lint_backend) \
 			$(SLURM_CFLAGS) $(PMIX_CFLAGS) $(JSON_CFLAGS) $(GLIB_CFLAGS)) \
 		$(call mpi_flags,$(notdir $(lint_backend)))

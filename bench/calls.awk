@@ -2,7 +2,7 @@
 # the fastest run of each.
 
 !($1 in is_tool) { is_tool[$1]; tools[++tool_count] = $1 }
-$2 != "cycles" && !($2 in is_pattern) { is_pattern[$2]; patterns[++pattern_count] = $2 }
+$2 != "cycles" && $2 != "read" && !($2 in is_pattern) { is_pattern[$2]; patterns[++pattern_count] = $2 }
 !(($1, $2) in best) || $3 < best[$1, $2] { best[$1, $2] = $3 }
 
 END {
@@ -22,5 +22,6 @@ END {
         printf format "\n", sum / pattern_count
     }
     if (("bare", "cycles") in best)
-        printf "\nOne read of the cycle counter takes %.1f ns.\n", best["bare", "cycles"]
+        printf "\nOne read of the cycle counter takes %.1f ns, and mpiacct_read %.1f ns.\n",
+            best["bare", "cycles"], best["mpiacct", "read"]
 }

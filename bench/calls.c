@@ -1,5 +1,5 @@
 /* Times MPI calls on two ranks. Rank 0 prints "PATTERN NANOSECONDS_PER_CALL" for each pattern, and
- * the cost of reading the cycle counter.
+ * the same for a read of the cycle counter and for mpiacct_read.
  *
  * Usage: calls [derived] [threads]
  *   derived   use a derived datatype and sub-communicators
@@ -11,6 +11,7 @@
 #include <string.h>
 
 #include "pmpi/backend/stopwatch.h"
+#include "pmpi/mpiacct.h"
 
 static MPI_Comm world;
 static MPI_Comm self;
@@ -24,6 +25,12 @@ static void cycles(void)
     static volatile uint64_t sink;
     sink = read_cycles();
     (void)sink;
+}
+
+static void read_counters(void)
+{
+    struct mpiacct_counters counters;
+    mpiacct_read(&counters);
 }
 
 static void iprobe(void)
@@ -63,7 +70,7 @@ static const struct pattern {
 } patterns[] = {
     {"cycles", cycles, 1, 4000000},     {"iprobe", iprobe, 1, 4000000},
     {"exchange", exchange, 3, 1500000}, {"allreduce", allreduce, 1, 8000000},
-    {"pingpong", pingpong, 2, 500000},
+    {"pingpong", pingpong, 2, 500000},  {"read", read_counters, 1, 1000000},
 };
 
 static double time_runs(const struct pattern *pattern, int runs)

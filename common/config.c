@@ -161,10 +161,12 @@ bool config_load(struct config *config, const char *path, struct error *error)
         if (!set(config, key, "", error))
             return false;
 
+    if (!set_text(&config->slurm_conf, slurm_conf_path()))
+        return fail(error, "out of memory");
     if (!path)
         path = getenv("MPIACCT_CONF");
     if (!path || !*path) {
-        const char *const slurm_conf = slurm_conf_path();
+        const char *const slurm_conf = config->slurm_conf;
         const char *const slash = strrchr(slurm_conf, '/');
         snprintf(beside_slurm, sizeof beside_slurm, "%.*smpiacct.conf",
                  slash ? (int)(slash + 1 - slurm_conf) : 0, slurm_conf);
@@ -212,7 +214,7 @@ void config_add_slurm(struct config *config)
 {
     struct error ignored; /* a fault in slurm.conf is Slurm's to report */
 
-    if (keyfile_read(slurm_conf_path(), visit_slurm, config, &ignored) &&
+    if (config->slurm_conf && keyfile_read(config->slurm_conf, visit_slurm, config, &ignored) &&
         !config->slurm_private_data)
         set_text(&config->slurm_private_data, "none");
     if (!config->collector_hosts)
@@ -250,6 +252,7 @@ void config_clear(struct config *config)
     for (const struct key *key = keys; key->name; key++)
         if (key->kind == TEXT || key->kind == PATH)
             free(*(char **)field_of(config, key));
+    free(config->slurm_conf);
     free(config->cluster_name);
     free(config->slurm_user);
     free(config->slurm_private_data);

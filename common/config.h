@@ -28,6 +28,9 @@ struct config {
     uint32_t summary_field; /* enum summary_field */
     char *private_data;
 
+    /* Found by config_load, so that a thread can use it while another changes the environment. */
+    char *slurm_conf;
+
     /* Set by config_add_slurm. */
     char *cluster_name;
     char *slurm_user;

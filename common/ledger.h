@@ -43,7 +43,11 @@ struct ledger_header {
     uint64_t window_end;
     uint64_t finalize_end;
 
-    /* The rank's own reading, taken as it ends. max_rss is 0 until then. */
+    /* The CPU time of the children that the process had had before, as a shell that ran exec. */
+    uint64_t earlier_user_us;
+    uint64_t earlier_system_us;
+
+    /* The rank's own reading, less that, taken as it ends. max_rss is 0 until then. */
     uint64_t user_us;
     uint64_t system_us;
     uint64_t max_rss;

@@ -1,5 +1,6 @@
 #include "common/notice.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -31,6 +32,9 @@ void notice_send(const char *path, struct notice *notice, int fd)
         return;
     setsockopt(sender, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
     notice->magic = LEDGER_MAGIC;
-    sendmsg(sender, &message, MSG_NOSIGNAL);
+    /* With a time-out set, a signal is not restarted. */
+    for (int tries = 0;
+         sendmsg(sender, &message, MSG_NOSIGNAL) < 0 && errno == EINTR && tries < 100; tries++)
+        continue;
     close(sender);
 }

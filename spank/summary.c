@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -25,7 +26,7 @@
 
 static struct {
     pid_t srun; /* 0 if no line is wanted; srun's own children exit through here too */
-    char step[32];
+    char steps[PIPE_BUF];
     char conf[PATH_MAX + sizeof "MPIACCT_CONF="];
 } summary;
 
@@ -43,6 +44,32 @@ static bool is_wanted(spank_t spank, const char *conf)
     return measured;
 }
 
+static uint32_t number_in(const char *variable, uint32_t fallback)
+{
+    const char *const text = getenv(variable);
+    uint64_t number;
+
+    return text && text_to_number(text, UINT32_MAX, &number) ? (uint32_t)number : fallback;
+}
+
+/* srun calls us for one component of a heterogeneous step, and the others share its step's number.
+ * Their jobs are in the environment, or follow ours if this srun has made the allocation. */
+static void name_steps(uint32_t job_id, uint32_t step_id)
+{
+    const uint32_t size = number_in("SLURM_HET_SIZE", 1);
+    size_t used = (size_t)snprintf(summary.steps, sizeof summary.steps, "%" PRIu32 ".%" PRIu32,
+                                   job_id, step_id);
+
+    for (uint32_t group = 0; group < size && used < sizeof summary.steps; group++) {
+        char variable[64];
+        snprintf(variable, sizeof variable, "SLURM_JOB_ID_HET_GROUP_%" PRIu32, group);
+        const uint32_t other = number_in(variable, job_id + group);
+        if (other != job_id)
+            used += (size_t)snprintf(summary.steps + used, sizeof summary.steps - used,
+                                     ",%" PRIu32 ".%" PRIu32, other, step_id);
+    }
+}
+
 void summary_prepare(spank_t spank, const char *conf)
 {
     uint32_t job_id = 0;
@@ -53,7 +80,7 @@ void summary_prepare(spank_t spank, const char *conf)
     if (step_id >= STEP_INTERACTIVE || !is_wanted(spank, conf))
         return;
     summary.srun = getpid();
-    snprintf(summary.step, sizeof summary.step, "%" PRIu32 ".%" PRIu32, job_id, step_id);
+    name_steps(job_id, step_id);
     if (conf)
         snprintf(summary.conf, sizeof summary.conf, "MPIACCT_CONF=%s", conf);
 }
@@ -75,7 +102,7 @@ static void choose_environment(char *chosen[3])
 static pid_t start_command(int output)
 {
     static char command[] = BINDIR "/mpiacct";
-    char *const argv[] = {command, "--summary", "--jobs", summary.step, NULL};
+    char *const argv[] = {command, "--summary", "--one-step", "--jobs", summary.steps, NULL};
     char *environment[4] = {0};
     posix_spawn_file_actions_t actions;
     pid_t child;

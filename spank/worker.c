@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/random.h>
@@ -42,7 +43,8 @@ struct worker {
     pthread_t thread;
     int orders[2];
     sem_t reported;
-    uint64_t held; /* how long slurmstepd has waited for us */
+    atomic_bool abandoned; /* slurmstepd has gone on, to shut its PMIx server down */
+    uint64_t held;         /* how long slurmstepd has waited for us */
 
     Record__Node step;
     uint64_t start; /* the wall clock may be stepped while we run */
@@ -164,8 +166,9 @@ static void start_task(struct worker *worker, const struct task_event *event)
 static void end_task(struct worker *worker, const struct task_event *event)
 {
     size_t size = 0;
-    void *const published =
-        pmix_fetch(event->pmix_job, worker->step.step_id, event->pmix_rank, &size);
+    void *const published = worker->abandoned ? NULL
+                                              : pmix_fetch(event->pmix_job, worker->step.step_id,
+                                                           event->pmix_rank, &size);
 
     gather_task_ended(worker->gather, event->task, &event->usage, published, size);
     free(published);
@@ -331,11 +334,12 @@ void worker_task_ended(struct worker *worker, const struct task_event *event, bo
 void worker_finish(struct worker *worker)
 {
     send_order(worker, FINISH, NULL);
-    if (join_within(worker->thread, elapsed(worker->held, HOLD_NS) + BACKLOG_NS))
+    if (join_within(worker->thread, elapsed(worker->held, HOLD_NS) + BACKLOG_NS)) {
         destroy(worker);
-    else
-        job_log("gave up waiting for this step's record; look for it in %s",
-                worker->config->spool_dir);
+        return;
+    }
+    worker->abandoned = true;
+    job_log("gave up waiting for this step's record; look for it in %s", worker->config->spool_dir);
 }
 
 static void *flush_backlog(void *config)

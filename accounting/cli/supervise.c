@@ -1,10 +1,12 @@
 #include "accounting/cli/supervise.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glib.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -20,6 +22,8 @@ struct supervisor {
     sigset_t original_mask;
     int signal_fd;
     pid_t child;
+    pid_t witness;
+    int witnessed;
 };
 
 /* A path within the installation that we are part of, even if that was staged. */
@@ -88,19 +92,69 @@ static int spawn(struct supervisor *supervisor, char **command)
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
     posix_spawnattr_setsigmask(&attributes, &supervisor->original_mask);
-    const int problem =
-        posix_spawnp(&supervisor->child, command[0], NULL, &attributes, command, environ);
+    int problem = posix_spawnp(&supervisor->child, command[0], NULL, &attributes, command, environ);
+    if (problem == ENOEXEC) {
+        /* A script with no #! line, which the shell knows to run itself. */
+        g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+        g_strv_builder_add_many(builder, "sh", "-c", "exec \"$@\"", "sh", NULL);
+        g_strv_builder_addv(builder, (const char **)command);
+        g_auto(GStrv) through_shell = g_strv_builder_end(builder);
+        problem =
+            posix_spawn(&supervisor->child, "/bin/sh", NULL, &attributes, through_shell, environ);
+    }
     posix_spawnattr_destroy(&attributes);
     return problem;
 }
 
-/* What the terminal sends has reached the command too, and mpirun takes a second SIGINT amiss. */
+/* A signal to the whole process group, as from the terminal, has reached the command too, and
+ * mpirun takes a second one amiss. This child tells us of those, since it gets them as well. */
+static void start_witness(struct supervisor *supervisor)
+{
+    int ends[2];
+    int number;
+
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return;
+    supervisor->witness = fork();
+    if (supervisor->witness == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        while (sigwait(&supervisor->signals, &number) == 0 &&
+               write(ends[1], &number, sizeof number) > 0)
+            continue;
+        _exit(0);
+    }
+    close(ends[1]);
+    supervisor->witnessed = ends[0];
+}
+
+static void stop_witness(const struct supervisor *supervisor)
+{
+    if (supervisor->witness > 0) {
+        kill(supervisor->witness, SIGKILL);
+        waitpid(supervisor->witness, NULL, 0);
+    }
+    if (supervisor->witnessed >= 0)
+        close(supervisor->witnessed);
+}
+
+static bool was_witnessed(const struct supervisor *supervisor, int number)
+{
+    enum { PATIENCE_MS = 200 };
+    struct pollfd report = {.fd = supervisor->witnessed, .events = POLLIN};
+    int seen = 0;
+
+    while (seen != number && poll(&report, 1, PATIENCE_MS) > 0 &&
+           read(report.fd, &seen, sizeof seen) == sizeof seen)
+        continue;
+    return seen == number;
+}
+
 static void pass_on_signals(const struct supervisor *supervisor)
 {
     struct signalfd_siginfo info;
 
     while (read(supervisor->signal_fd, &info, sizeof info) == sizeof info)
-        if (info.ssi_signo != SIGCHLD && info.ssi_code != SI_KERNEL)
+        if (info.ssi_signo != SIGCHLD && !was_witnessed(supervisor, (int)info.ssi_signo))
             kill(supervisor->child, (int)info.ssi_signo);
 }
 
@@ -131,7 +185,7 @@ bool supervise(char **command, const char *words, struct roster *roster, int *st
     const char *const temporary = g_get_tmp_dir();
     g_autofree char *directory = g_build_filename(
         strlen(temporary) <= LONGEST_TMPDIR ? temporary : "/tmp", "mpiacct-XXXXXX", NULL);
-    struct supervisor supervisor = {.signal_fd = -1};
+    struct supervisor supervisor = {.signal_fd = -1, .witnessed = -1};
     int problem = 0;
 
     bool ok = g_mkdtemp(directory) || fail(error, "cannot make %s: %m; check TMPDIR", directory);
@@ -139,13 +193,16 @@ bool supervise(char **command, const char *words, struct roster *roster, int *st
     ok = ok && (supervisor.gather = gather_create(roster, error)) &&
          gather_listen(supervisor.gather, socket_path, getuid(), error) &&
          set_environment(directory, socket_path, words, error) && catch_signals(&supervisor, error);
-    if (ok)
+    if (ok) {
+        start_witness(&supervisor);
         gather_start_network(supervisor.gather, (struct board){.fd = -1});
+    }
     if (ok && (problem = spawn(&supervisor, command)) != 0)
         ok = fail(error, "cannot run %s: %s", command[0], strerror(problem));
     if (ok)
         *status = wait_for_command(&supervisor);
 
+    stop_witness(&supervisor);
     gather_destroy(supervisor.gather);
     rmdir(directory);
     if (supervisor.signal_fd >= 0)

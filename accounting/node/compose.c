@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "accounting/node/usage.h"
 #include "common/clock.h"
 #include "common/hash.h"
 
@@ -105,12 +106,11 @@ static void take_usage(const struct draft *draft, const struct rank *rank, struc
     const struct task *const task = &draft->roster->tasks[rank->task];
     const bool alone = task->ranks == 1 && draft->record.step_id < STEP_INTERACTIVE;
 
-    for (size_t i = 0; i < USAGE_COUNT; i++) {
-        const enum metric metric = usage_metrics[i];
-        if (metrics_has(&task->usage, metric) &&
-            (rank->pid == task->pid || (alone && !metrics_has(metrics, metric))))
-            metrics_set(metrics, metric, task->usage.value[metric]);
-    }
+    if (rank->pid == task->pid || (alone && !metrics_has(metrics, METRIC_USER_CPU)))
+        usage_raise(metrics, &task->usage, rank->earlier_user_us, rank->earlier_system_us);
+    if ((rank->pid == task->pid || alone) && !metrics_has(metrics, METRIC_MAX_RSS) &&
+        metrics_has(&task->usage, METRIC_MAX_RSS))
+        metrics_set(metrics, METRIC_MAX_RSS, task->usage.value[METRIC_MAX_RSS]);
 }
 
 static char *text_or_null(const struct draft *draft, uint32_t text)

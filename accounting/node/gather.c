@@ -17,6 +17,10 @@
 /* The most that one gather_serve deals with, of notices and of exits. */
 enum { BATCH = 1024 };
 
+/* A job can make its ledgers slow to read, so a look at all that are live is given up after this.
+ */
+#define LOOK_NS (300 * NS_PER_MS)
+
 /* A task, or a rank whose ledger we hold. */
 struct process {
     LIST_ENTRY(process) link;
@@ -180,11 +184,9 @@ static bool load(struct roster *roster, const struct process *process, struct re
         roster_refuse(roster, roster_task(roster, process->task), error.text);
         return false;
     }
-    /* A rank takes a reading of its own only as it ends, and not if it is killed. */
-    if (!metrics_has(&reading->metrics, METRIC_USER_CPU)) {
-        const struct metrics usage = process->end ? process->usage : usage_of_process(process->pid);
-        metrics_fold(&reading->metrics, &usage);
-    }
+    const struct metrics usage = process->end ? process->usage : usage_of_process(process->pid);
+    usage_raise(&reading->metrics, &usage, reading->header.earlier_user_us,
+                reading->header.earlier_system_us);
     return true;
 }
 
@@ -295,18 +297,22 @@ static void read_letter(struct gather *gather, const struct letter *letter)
 
 static void extend_timeline(const struct gather *gather)
 {
+    const uint64_t deadline = monotonic_ns() + LOOK_NS;
     struct metrics totals = gather->roster->totals;
     const struct process *process;
     struct reading reading;
     struct error ignored; /* it is reported when the rank ends */
 
     LIST_FOREACH (process, &gather->processes, link)
-        if (process->ledger >= 0 && read_ledger(process, &reading, &ignored)) {
+        if (process->ledger >= 0 && monotonic_ns() < deadline &&
+            read_ledger(process, &reading, &ignored)) {
             if (reading.header.state != LEDGER_STARTING)
                 metrics_fold(&totals, &reading.metrics);
             reading_clear(&reading);
         }
-    timeline_add(&gather->roster->timeline, (monotonic_ns() - gather->start) / NS_PER_US, &totals);
+    if (monotonic_ns() < deadline)
+        timeline_add(&gather->roster->timeline, (monotonic_ns() - gather->start) / NS_PER_US,
+                     &totals);
     set_timer(gather);
 }
 
@@ -418,16 +424,22 @@ void gather_sweep(struct gather *gather)
 
 struct roster *gather_snapshot(const struct gather *gather)
 {
+    const uint64_t deadline = monotonic_ns() + LOOK_NS;
     struct roster *const snapshot = roster_copy(gather->roster);
     const struct process *process;
 
     if (!snapshot)
         return NULL;
-    LIST_FOREACH (process, &gather->processes, link)
+    LIST_FOREACH (process, &gather->processes, link) {
+        if (monotonic_ns() > deadline) {
+            roster_destroy(snapshot);
+            return NULL;
+        }
         if (process->ledger < 0)
             snapshot->tasks[process->task].usage = usage_of_process(process->pid);
         else
             enrol(snapshot, process,
                   process->end ? RECORD__SOURCE__LEDGER : RECORD__SOURCE__SNAPSHOT);
+    }
     return snapshot;
 }

@@ -60,9 +60,28 @@ static void show_to_containers(const struct environment *environment, const char
         edit(environment, "SINGULARITY_MOUNT", "\n", mount, wanted);
 }
 
+/* The shim follows the user's libraries, so that another tool's calls reach it, but must come
+ * before an MPI library that is itself preloaded. */
+static void set_shim(const struct environment *environment, const char *shim, bool on)
+{
+    edit(environment, "LD_PRELOAD", ": ", shim, false);
+    const char *const list = environment->get(environment->context, "LD_PRELOAD");
+    const char *mpi = list ? strstr(list, "libmpi") : NULL;
+    char *edited;
+
+    while (mpi && mpi > list && !strchr(": ", mpi[-1]))
+        mpi--;
+    if (on && !mpi) {
+        edit(environment, "LD_PRELOAD", ": ", shim, true);
+    } else if (on && asprintf(&edited, "%.*s%s:%s", (int)(mpi - list), list, shim, mpi) >= 0) {
+        environment->set(environment->context, "LD_PRELOAD", edited);
+        free(edited);
+    }
+}
+
 void preload_set(const struct environment *environment, const struct preload *preload, bool on)
 {
-    edit(environment, "LD_PRELOAD", ": ", preload->shim, on);
+    set_shim(environment, preload->shim, on);
     edit(environment, "ASAN_OPTIONS", ":", ASAN_OPTION, on);
     show_to_containers(environment, preload->library_dir, on);
     show_to_containers(environment, preload->socket_dir, on);

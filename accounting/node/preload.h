@@ -16,7 +16,7 @@ struct preload {
     const char *socket_dir;
 };
 
-/* Adds our items to LD_PRELOAD and the like, once and after the user's own, or takes them out. */
+/* Adds our items to LD_PRELOAD and the like, once, or takes them out. */
 void preload_set(const struct environment *environment, const struct preload *preload, bool on);
 
 #endif

@@ -166,6 +166,8 @@ void roster_add(struct roster *roster, const struct reading *reading, struct tas
         .token = header->token,
         .run = header->run,
         .start = header->init_start,
+        .earlier_user_us = header->earlier_user_us,
+        .earlier_system_us = header->earlier_system_us,
         .rank = header->rank,
         .size = header->size,
         .task = (uint32_t)(task - roster->tasks),

@@ -61,3 +61,19 @@ struct metrics usage_of_process(pid_t pid)
                         ticks * us_per_tick);
     return usage;
 }
+
+static void raise_metric(struct metrics *rank, const struct metrics *process, enum metric metric,
+                         uint64_t earlier)
+{
+    const uint64_t value = elapsed(earlier, process->value[metric]);
+
+    if (metrics_has(process, metric) && value >= rank->value[metric])
+        metrics_set(rank, metric, value);
+}
+
+void usage_raise(struct metrics *rank, const struct metrics *process, uint64_t earlier_user_us,
+                 uint64_t earlier_system_us)
+{
+    raise_metric(rank, process, METRIC_USER_CPU, earlier_user_us);
+    raise_metric(rank, process, METRIC_SYSTEM_CPU, earlier_system_us);
+}

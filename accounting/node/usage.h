@@ -18,4 +18,9 @@ struct metrics usage_of_exited_child(pid_t pid);
 /* The CPU time of any process that has not been waited for, to the nearest clock tick. */
 struct metrics usage_of_process(pid_t pid);
 
+/* A rank's own reading may be old, or missing if it was killed. This raises its CPU time to what
+ * the kernel has for its process, less what that had used before. */
+void usage_raise(struct metrics *rank, const struct metrics *process, uint64_t earlier_user_us,
+                 uint64_t earlier_system_us);
+
 #endif

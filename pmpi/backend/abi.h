@@ -20,7 +20,7 @@
     X(MPI_Cart_shift) X(MPI_Cartdim_get) X(MPI_Comm_create_keyval) X(MPI_Comm_rank) \
     X(MPI_Comm_remote_size) X(MPI_Comm_set_attr) X(MPI_Comm_size) X(MPI_Comm_test_inter) \
     X(MPI_Dist_graph_neighbors) X(MPI_Dist_graph_neighbors_count) X(MPI_Error_class) \
-    X(MPI_File_get_byte_offset) X(MPI_File_get_info) X(MPI_File_get_position) X(MPI_Finalized) \
+    X(MPI_File_get_info) X(MPI_File_get_position) X(MPI_Finalized) \
     X(MPI_Get_elements_x) X(MPI_Get_library_version) X(MPI_Graph_neighbors) \
     X(MPI_Graph_neighbors_count) X(MPI_Group_free) X(MPI_Group_rank) X(MPI_Group_size) \
     X(MPI_Info_free) X(MPI_Info_get) X(MPI_Initialized) X(MPI_Query_thread) \
@@ -28,7 +28,8 @@
     X(MPI_Comm_remote_group) X(MPI_Group_translate_ranks) X(MPI_Win_get_group) \
     X(MPI_T_finalize) X(MPI_T_init_thread) X(MPI_T_pvar_get_index) X(MPI_T_pvar_handle_alloc) \
     X(MPI_T_pvar_read) X(MPI_T_pvar_session_create) X(MPI_T_pvar_session_free) \
-    X(MPI_T_pvar_start) SESSION_QUERIES(X)
+    X(MPI_T_pvar_start) X(MPI_Type_get_extent_x) X(MPI_Type_get_true_extent_x) \
+    SESSION_QUERIES(X)
 // clang-format on
 #if HAVE_MPI_Session_init
 #define SESSION_QUERIES(X) X(MPI_Group_from_session_pset)

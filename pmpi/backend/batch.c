@@ -1,8 +1,24 @@
 #include "pmpi/backend/batch.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 struct table requests;
+bool requests_are_shared;
+
+/* The first thread may be in a call that has claimed nothing. It goes on with the levels that it
+ * saw, and what others write from now on goes into a new one. */
+static void share(void)
+{
+    __atomic_store_n(&requests_are_shared, true, __ATOMIC_SEQ_CST);
+    table_add_level(&requests);
+}
+
+void requests_share(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, share);
+}
 
 struct scratch {
     size_t capacity;
@@ -37,8 +53,10 @@ void scratch_return(struct thread *thread, struct claim *claims)
 
 void claims_take(struct claim *claims, int count, const MPI_Request *handles)
 {
+    const struct table table = {__atomic_load_n(&requests.newest, __ATOMIC_ACQUIRE)};
+
     for (int i = 0; i < count; i++) {
-        struct pending *const entry = pending_find(handles[i]);
+        struct pending *const entry = pending_find(table, handles[i]);
         claims[i] = (struct claim){entry ? *entry : (struct pending){0}, entry};
         if (entry)
             entry->active = false;

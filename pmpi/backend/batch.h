@@ -1,7 +1,8 @@
 /* The requests that one call starts or completes, as they were before it.
  *
  * MPI overwrites the handle of a request that it completes, so we keep the handles. Another thread
- * may be given such a handle before the call returns, so among threads we also take the entries
+ * may be given such a handle before the call returns, so once a second thread has
+ * called MPI we also take the entries
  * out of the table, and put back those that are still pending. */
 #ifndef MPIACCT_PMPI_BACKEND_BATCH_H
 #define MPIACCT_PMPI_BACKEND_BATCH_H
@@ -9,7 +10,6 @@
 #include <string.h>
 
 #include "pmpi/backend/finish.h"
-#include "pmpi/backend/window.h"
 
 enum { BATCH_INLINE = 16 };
 
@@ -29,6 +29,7 @@ struct batch {
     struct call call;
     int count;
     bool claimed;
+    struct table table; /* the requests as they were: see requests_share */
     MPI_Request *handles;
     MPI_Status *statuses; /* for a program that ignores them */
     struct claim *claims;
@@ -36,6 +37,8 @@ struct batch {
 };
 
 #pragma GCC visibility push(hidden)
+
+extern bool requests_are_shared;
 
 /* Lends the thread's scratch memory, enough for count requests, or returns NULL. */
 struct claim *scratch_take(struct thread *thread, int count);
@@ -46,9 +49,9 @@ void claims_return(const struct claim *claims, int count);
 
 #pragma GCC visibility pop
 
-ALWAYS_INLINE struct pending *pending_find(MPI_Request request)
+ALWAYS_INLINE struct pending *pending_find(struct table table, MPI_Request request)
 {
-    return request_is_constant(request) ? NULL : table_find(&requests, KEY(request));
+    return request_is_constant(request) ? NULL : table_find(&table, KEY(request));
 }
 
 ALWAYS_INLINE struct traffic pending_traffic(const struct pending *pending)
@@ -60,13 +63,14 @@ ALWAYS_INLINE struct traffic pending_traffic(const struct pending *pending)
 ALWAYS_INLINE struct batch batch_open(struct call call, struct batch_room *room, int count,
                                       const MPI_Request *handles)
 {
-    struct batch batch = {call,
-                          likely(handles && count > 0) ? count : 0,
-                          window_concurrent,
-                          room->handles,
-                          room->statuses,
-                          room->claims,
-                          0};
+    const struct table table = {__atomic_load_n(&requests.newest, __ATOMIC_ACQUIRE)};
+    struct batch batch = {.call = call,
+                          .count = likely(handles && count > 0) ? count : 0,
+                          .claimed = __atomic_load_n(&requests_are_shared, __ATOMIC_ACQUIRE),
+                          .table = table,
+                          .handles = room->handles,
+                          .statuses = room->statuses,
+                          .claims = room->claims};
 
     if (unlikely(batch.count > BATCH_INLINE)) {
         batch.claims = scratch_take(call.thread, count);
@@ -98,7 +102,7 @@ ALWAYS_INLINE struct pending *batch_pending(const struct batch *batch, int i)
 {
     if (unlikely((unsigned)i >= (unsigned)batch->count))
         return NULL;
-    return batch->claimed ? &batch->claims[i].copy : pending_find(batch->handles[i]);
+    return batch->claimed ? &batch->claims[i].copy : pending_find(batch->table, batch->handles[i]);
 }
 
 /* Leaves the call, in the size class of the bytes that it has started or completed. */

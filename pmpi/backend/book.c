@@ -16,6 +16,7 @@
 int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void), void *dso);
 
 struct ledger *book;
+static long earlier_peak; /* of those earlier children */
 
 /* The seals let root read the file with no fear of it changing size. */
 static int create_file(void)
@@ -44,7 +45,12 @@ static void disown(void)
 static void write_header(void)
 {
     struct ledger_header *const header = &book->header;
+    struct rusage children = {0};
 
+    getrusage(RUSAGE_CHILDREN, &children);
+    header->earlier_user_us = timeval_us(children.ru_utime);
+    header->earlier_system_us = timeval_us(children.ru_stime);
+    earlier_peak = children.ru_maxrss;
     header->magic = LEDGER_MAGIC;
     header->pid = (uint32_t)getpid();
     header->task = courier_task();
@@ -103,9 +109,13 @@ __attribute__((destructor)) void book_take_usage(void)
 
     if (!book || getrusage(RUSAGE_SELF, &own) != 0 || getrusage(RUSAGE_CHILDREN, &children) != 0)
         return;
-    const long kib = own.ru_maxrss > children.ru_maxrss ? own.ru_maxrss : children.ru_maxrss;
-    book->header.user_us = timeval_us(own.ru_utime) + timeval_us(children.ru_utime);
-    book->header.system_us = timeval_us(own.ru_stime) + timeval_us(children.ru_stime);
+    const bool children_peak =
+        children.ru_maxrss > earlier_peak && children.ru_maxrss > own.ru_maxrss;
+    const long kib = children_peak ? children.ru_maxrss : own.ru_maxrss;
+    book->header.user_us =
+        timeval_us(own.ru_utime) + timeval_us(children.ru_utime) - book->header.earlier_user_us;
+    book->header.system_us =
+        timeval_us(own.ru_stime) + timeval_us(children.ru_stime) - book->header.earlier_system_us;
     book->header.max_rss = (uint64_t)kib * 1024;
 }
 

@@ -22,6 +22,21 @@ static enum call_mode enter(struct thread *thread, enum function function, uintp
     return timed ? CALL_TIMED : CALL_UNTIMED;
 }
 
+/* Whether the call that the gate names is still under way, further up this stack. */
+__attribute__((no_sanitize("address", "thread"))) static bool
+is_within_call(const struct thread *thread, uintptr_t frame)
+{
+    enum { SAME_STACK = 1 << 20 };
+
+    if (frame >= thread->gate)
+        return false;
+#if defined(__x86_64__)
+    if (thread->gate - frame < SAME_STACK) // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        return ((const uintptr_t *)thread->gate)[-1] == thread->return_address;
+#endif
+    return true;
+}
+
 enum call_mode call_enter_slowly(enum function function, uintptr_t frame, uintptr_t return_address)
 {
     struct thread *thread = this_thread;
@@ -32,7 +47,7 @@ enum call_mode call_enter_slowly(enum function function, uintptr_t frame, uintpt
     } else if (unlikely(thread->gate > GATE_SHUT)) {
         if (caller_is_library(return_address))
             return CALL_IGNORED;
-        if (frame < thread->gate) {
+        if (is_within_call(thread, frame)) {
             /* Counted in advance, since nothing else will tell if it never returns. */
             thread_cell(thread, function, 0)->calls++;
             return CALL_NESTED;
@@ -44,6 +59,7 @@ enum call_mode call_enter_slowly(enum function function, uintptr_t frame, uintpt
         thread->timing.gap_is_measured = true;
         thread->timing.sampler = NULL;
     }
+    thread->return_address = return_address;
     return enter(thread, function, frame);
 }
 

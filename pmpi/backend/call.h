@@ -34,6 +34,7 @@ ALWAYS_INLINE struct call call_enter(enum function function)
                tick_read(thread->tick_words) == thread->tick)) {
         thread->samplers[function].countdown--;
         thread->gate = frame;
+        thread->return_address = (uintptr_t)__builtin_return_address(0);
         thread->timing.sheet->open_call = function;
         return (struct call){thread, function, CALL_UNTIMED};
     }

@@ -1,5 +1,6 @@
 #include "pmpi/backend/files.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "pmpi/backend/finish.h"
@@ -8,35 +9,57 @@ enum trust { TRUST_UNASKED, TRUST_STATUS, TRUST_SIZE };
 
 /* Threads may read through one handle at once, so they share size and trust. */
 struct file {
-    MPI_Offset size;     /* the file had this many bytes when we last asked */
-    uint64_t begun;      /* the most that its split read can bring */
-    uint32_t etype_size; /* 0 if the view is empty, and so has no offsets */
+    MPI_Offset size; /* the file had this many bytes when we last asked */
+    uint64_t begun;  /* the most that its split read can bring */
+    MPI_Offset displacement;
+    MPI_Offset etype_size; /* 0 unless the view is one piece, from displacement on */
     uint8_t trust;
 };
-_Static_assert(sizeof(struct file) <= TABLE_VALUE_SIZE, "it lives in a table");
 
+/* Its values point to those, which are kept for the handles' next files. */
 static struct table files;
 
 static struct file *file_of(MPI_File handle)
 {
-    return handle ? table_find(&files, KEY(handle)) : NULL;
+    struct file *const *const value = handle ? table_find(&files, KEY(handle)) : NULL;
+    return value ? *value : NULL;
 }
 
 struct traffic file_opened(MPI_File handle)
 {
-    struct file *const file = table_put(&files, KEY(handle));
+    struct file *file = file_of(handle);
+    struct file **const value = file ? NULL : table_put(&files, KEY(handle));
 
+    if (value)
+        file = *value = malloc(sizeof *file);
     if (file)
         *file = (struct file){.etype_size = 1};
     return NO_TRAFFIC;
 }
 
-struct traffic file_viewed(MPI_File handle, MPI_Datatype etype, MPI_Datatype filetype)
+static bool is_one_piece(MPI_Datatype type)
+{
+    const MPI_Count size = (MPI_Count)type_size(type);
+    MPI_Count start = 0;
+    MPI_Count extent = 0;
+    MPI_Count true_extent = 0;
+
+    real.MPI_Type_get_extent_x(type, &start, &extent);
+    real.MPI_Type_get_true_extent_x(type, &start, &true_extent);
+    return size > 0 && start == 0 && extent == size && true_extent == size;
+}
+
+struct traffic file_viewed(MPI_File handle, MPI_Offset displacement, MPI_Datatype etype,
+                           MPI_Datatype filetype, const char *representation)
 {
     struct file *const file = file_of(handle);
 
-    if (file)
-        file->etype_size = type_size(filetype) > 0 ? (uint32_t)type_size(etype) : 0;
+    if (!file)
+        return NO_TRAFFIC;
+    const bool plain =
+        displacement >= 0 && strcasecmp(representation, "native") == 0 && is_one_piece(filetype);
+    file->displacement = displacement;
+    file->etype_size = plain ? (MPI_Offset)type_size(etype) : 0;
     return NO_TRAFFIC;
 }
 
@@ -85,47 +108,18 @@ MPI_Offset file_position(MPI_File handle)
     return position;
 }
 
-static MPI_Offset byte_offset(MPI_File handle, MPI_Offset offset)
-{
-    MPI_Offset bytes = 0;
-
-    real.MPI_File_get_byte_offset(handle, offset, &bytes);
-    return bytes;
-}
-
-/* How many of the view's etypes from offset on begin before the file's end, up to most. */
-static MPI_Offset etypes_before(MPI_File handle, MPI_Offset size, MPI_Offset offset,
-                                MPI_Offset most)
-{
-    MPI_Offset least = 0;
-
-    while (least < most) {
-        const MPI_Offset middle = least + (most - least) / 2;
-        if (byte_offset(handle, offset + middle) < size)
-            least = middle + 1;
-        else
-            most = middle;
-    }
-    return least;
-}
-
 /* The file system is asked only when a read goes past the size that we know. */
 static uint64_t available(MPI_File handle, struct file *file, MPI_Offset offset, uint64_t wanted)
 {
-    const MPI_Offset etype = file->etype_size;
-    const MPI_Offset etypes = (MPI_Offset)wanted / etype;
+    const uint64_t start = (uint64_t)(file->displacement + offset * file->etype_size);
     MPI_Offset size = __atomic_load_n(&file->size, __ATOMIC_RELAXED);
 
-    if (etypes == 0 || byte_offset(handle, offset + etypes - 1) + etype <= size ||
+    if (wanted == 0 || start + wanted <= (uint64_t)size ||
         real.MPI_File_get_size(handle, &size) != MPI_SUCCESS)
         return wanted;
     __atomic_store_n(&file->size, size, __ATOMIC_RELAXED);
-
-    const MPI_Offset begun = etypes_before(handle, size, offset, etypes);
-    if (begun == 0)
-        return 0;
-    const MPI_Offset last = size - byte_offset(handle, offset + begun - 1);
-    return (uint64_t)((begun - 1) * etype + (last < etype ? last : etype));
+    const uint64_t left = elapsed(start, (uint64_t)size);
+    return left < wanted ? left : wanted;
 }
 
 struct traffic file_read(MPI_File handle, MPI_Offset offset, MPI_Count count, MPI_Datatype type)

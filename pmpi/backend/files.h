@@ -1,7 +1,9 @@
 /* The meanings of functions.txt for MPI-IO's reads.
  *
- * Where a file ends within a collective, non-blocking or strided read, the status may claim the
- * whole buffer. So a read is limited to what the file's view holds from its offset on. */
+ * Where a file ends within a collective or non-blocking read, the status may claim the whole
+ * buffer. So a read is limited to what the file holds from its offset on. In a view with holes only
+ * the status counts: asking where such an offset lies takes ROMIO time in proportion to it, and
+ * makes ompio read out of bounds past 2 GiB. */
 #ifndef MPIACCT_PMPI_BACKEND_FILES_H
 #define MPIACCT_PMPI_BACKEND_FILES_H
 
@@ -14,7 +16,8 @@
 
 /* These only take note, and have no traffic. */
 struct traffic file_opened(MPI_File handle);
-struct traffic file_viewed(MPI_File handle, MPI_Datatype etype, MPI_Datatype filetype);
+struct traffic file_viewed(MPI_File handle, MPI_Offset displacement, MPI_Datatype etype,
+                           MPI_Datatype filetype, const char *representation);
 struct traffic file_resized(MPI_File handle);
 
 /* The rank's own file pointer, if file_read needs it. The handle need not be valid. */

@@ -100,7 +100,7 @@ static struct comm *describe(MPI_Comm handle)
 const struct comm *comm_of_slowly(MPI_Comm handle)
 {
     static const struct comm unknown;
-    struct comm **value = table_search(&known_comms, KEY(handle));
+    struct comm **value = table_find(&known_comms, KEY(handle));
     struct comm *known = value ? __atomic_load_n(value, __ATOMIC_ACQUIRE) : NULL;
 
     if (known)

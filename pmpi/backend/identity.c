@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "common/hash.h"
@@ -16,13 +17,26 @@ static uint64_t hash_variable(uint64_t hash, const char *name)
     return value ? hash_bytes(hash, value, strlen(value) + 1) : hash;
 }
 
+/* MPICH's mpirun gives a run no name. One that is all on this node has a proxy of its own, at the
+ * other end of PMI_FD. Returns its pid, or 0. */
+static pid_t own_proxy(uint32_t size)
+{
+    struct ucred peer = {0};
+    socklen_t length = sizeof peer;
+
+    if (courier_number("MPI_LOCALNRANKS") == size && getenv("PMI_FD"))
+        getsockopt((int)courier_number("PMI_FD"), SOL_SOCKET, SO_PEERCRED, &peer, &length);
+    return peer.pid;
+}
+
 /* What the launcher tells all ranks of a run alike. Runs that still come out the same, such as two
  * programs in turn in one task, are told apart on the node by their order. */
 static uint64_t name_run(const struct ledger_header *header)
 {
     uint64_t hash = hash_bytes(HASH_SEED, &header->size, sizeof header->size);
+    const pid_t proxy = own_proxy(header->size);
 
-    hash = hash_variable(hash, "PMI_SPAWNED");
+    hash = hash_variable(hash_bytes(hash, &proxy, sizeof proxy), "PMI_SPAWNED");
     /* Open MPI 4's mpirun has only 16 bits of its own in the namespace, so its address goes in.
      * Under it a run spans steps. */
     if (getenv("PMIX_NAMESPACE"))

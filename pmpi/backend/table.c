@@ -22,10 +22,8 @@ static struct table_slot *probe(struct table_level *level, uintptr_t key, bool *
     }
 }
 
-void *table_search(struct table *table, uintptr_t key)
+void *table_search(struct table_level *level, uintptr_t key)
 {
-    struct table_level *level = __atomic_load_n(&table->newest, __ATOMIC_ACQUIRE);
-
     for (bool found = false; level; level = level->older) {
         struct table_slot *const slot = probe(level, key, &found);
         if (found)
@@ -70,6 +68,11 @@ void *table_insert(struct table *table, uintptr_t key, bool small)
             return slot->value;
         }
     }
+}
+
+void table_add_level(struct table *table)
+{
+    grow(table, __atomic_load_n(&table->newest, __ATOMIC_ACQUIRE), false);
 }
 
 void table_clear(struct table *table)

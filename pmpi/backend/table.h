@@ -45,10 +45,13 @@ static inline void *table_peek(struct table *table, uintptr_t key)
     return __atomic_load_n(&slot->key, __ATOMIC_RELAXED) == key ? slot->value : NULL;
 }
 
-void *table_search(struct table *table, uintptr_t key);
+void *table_search(struct table_level *level, uintptr_t key);
 
 /* As table_put, and small if the table is one of many that will mostly hold a few keys. */
 void *table_insert(struct table *table, uintptr_t key, bool small);
+
+/* From now on table_put leaves all present slots as they are. */
+void table_add_level(struct table *table);
 
 /* Frees it all. No other thread may be using it. */
 void table_clear(struct table *table);
@@ -57,7 +60,9 @@ void table_clear(struct table *table);
 static inline void *table_find(struct table *table, uintptr_t key)
 {
     void *const value = table_peek(table, key);
-    return __builtin_expect(value != NULL, 1) ? value : table_search(table, key);
+    return __builtin_expect(value != NULL, 1)
+               ? value
+               : table_search(__atomic_load_n(&table->newest, __ATOMIC_ACQUIRE), key);
 }
 
 /* A value for the caller to overwrite, or NULL if memory has run out. A new one is all zero. */

@@ -132,6 +132,8 @@ struct thread *thread_adopt(void)
         book_note("no room for one of its threads, whose calls are missing");
         return NULL;
     }
+    if (thread->next)
+        requests_share();
     timing_start(&thread->timing, thread->timing.sheet, stopwatch_reset(&thread->watch),
                  !threads.tick_words, threads.overhead);
     thread->gate = GATE_SHUT;

@@ -69,6 +69,7 @@ struct region_stack {
 
 struct thread {
     uintptr_t gate;
+    uintptr_t return_address; /* of that call */
     const volatile struct tick_words *tick_words;
     uint64_t tick; /* as of the last untimed call */
     struct timing timing;
@@ -104,6 +105,9 @@ bool threads_start(bool time_every_call, uint32_t overhead);
 
 /* The start of the list of all threads' states, which only grows. */
 struct thread *threads_first(void);
+
+/* Call before a second thread makes its first request. */
+void requests_share(void);
 
 /* Gives the calling thread its state, or returns NULL. */
 struct thread *thread_adopt(void);

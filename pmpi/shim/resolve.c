@@ -133,6 +133,15 @@ static bool is_counted(const struct library *library)
     return counted;
 }
 
+static void remember(unsigned slot, void *target, const struct object *caller)
+{
+    bool counted;
+
+    __atomic_store_n(&targets[slot], target, __ATOMIC_RELEASE);
+    if (!memo_recall(&callers, caller->start, &counted))
+        memo_keep(&callers, caller, true);
+}
+
 static void *look_up(unsigned slot, uintptr_t return_address)
 {
     const char *const name = names[slot / 2] + (slot % 2 == 0);
@@ -146,8 +155,8 @@ static void *look_up(unsigned slot, uintptr_t return_address)
     void *const target = counted && targets[slot] ? targets[slot] : library.find(&library, name);
     if (library.scope == RTLD_NEXT)
         __atomic_store_n(&shim_slots[slot], target, __ATOMIC_RELEASE);
-    else if (counted && have_caller && targets[slot])
-        memo_keep(&callers, &caller, true);
+    else if (counted && have_caller)
+        remember(slot, target, &caller);
     return target;
 }
 

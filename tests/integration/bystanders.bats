@@ -155,6 +155,11 @@ noted() {
     done
 }
 
+@test "an MPI library that the user preloads is counted" {
+    unchanged --mpi=pmi2 --export=ALL,LD_PRELOAD=libmpich.so.12 ./ring-mpich4
+    ring_counted 1
+}
+
 @test "an MPI that is linked into the program runs, uncounted" {
     gcc -o "$WORK/whole" "$PROGRAMS/ring.c" -I"/usr/include/$(gcc -print-multiarch)/mpich" \
         -l:libmpich.a -lhwloc -l:libucp.so.0 -l:libucs.so.0 -lm

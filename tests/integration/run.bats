@@ -41,6 +41,24 @@ stored() {
     run -9 user mpiacct-run sh -c 'trap "exit 9" TERM; kill $PPID; while :; do sleep 0.1; done'
 }
 
+@test "a signal to its whole process group reaches the command once" {
+    run -0 user setsid --wait mpiacct-run --mpi-volume=quiet sh -c 'trap "echo got" USR1; kill -USR1 0; sleep 1'
+    prints got echo "$output"
+}
+
+@test "a script with no #! line runs" {
+    echo 'exit 4' | install /dev/stdin "$WORK/bare-script"
+    run -4 user mpiacct-run ./bare-script
+}
+
+@test "a rank that a shell execs has none of the CPU time or memory of the commands before it" {
+    gcc -O2 -o "$WORK/touch-memory" "$PROGRAMS/touch-memory.c"
+    build mpich4 ring
+    user mpiacct-run sh -c './touch-memory; ./touch-memory; exec ./ring-mpich4'
+    holds '.ranks[0] | .total_cpu < 0.3 and .max_rss < 1e8' 1 --ranks --db "$WORK/mpiacct.db"
+    holds '.jobs[0] | .total_cpu > 0.4 and .max_rss > 2e8' 1 -X --db "$WORK/mpiacct.db"
+}
+
 @test "a store that cannot be written is reported before the command runs" {
     refuses '/proc/none.db' user mpiacct-run --db /proc/none.db touch ran
     [[ ! -e $WORK/ran ]]

@@ -126,7 +126,7 @@ static void set_preload(void *preload, const char *name, const char *value)
         snprintf(preload, 32, "%s", value ? value : "");
 }
 
-TEST(the_shim_is_preloaded_once_and_last)
+TEST(the_shim_is_preloaded_once_after_all_but_mpi)
 {
     struct {
         char preload[32];
@@ -137,6 +137,7 @@ TEST(the_shim_is_preloaded_once_and_last)
         {"a.so b.so", true, "a.so b.so:/shim"},
         {"/shim:a.so", true, "a.so:/shim"},
         {"a.so:/shim /shim.so", false, "a.so /shim.so"},
+        {"a.so /l/libmpi.so", true, "a.so /shim:/l/libmpi.so"},
         {"/shim", false, ""},
     };
 
@@ -171,7 +172,7 @@ int main(void)
         cmocka_unit_test(a_file_that_includes_itself_is_refused),
         cmocka_unit_test(the_controllers_are_the_default_collectors),
         cmocka_unit_test(words_are_read_in_any_case_and_a_wrong_one_is_refused),
-        cmocka_unit_test(the_shim_is_preloaded_once_and_last),
+        cmocka_unit_test(the_shim_is_preloaded_once_after_all_but_mpi),
     };
     return cmocka_run_group_tests(tests, enter_directory, remove_directory);
 }

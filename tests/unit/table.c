@@ -25,6 +25,8 @@ TEST(it_agrees_with_an_array_as_it_grows)
             *(uint64_t *)table_put(&table, key_of(number)) = expected[number] = i;
     }
     assert_non_null(table.newest->older);
+    table_clear(&table);
+    assert_null(table_find(&table, key_of(0)));
 }
 
 TEST(handles_that_are_reused_take_no_more_room)
@@ -34,6 +36,7 @@ TEST(handles_that_are_reused_take_no_more_room)
     for (uint64_t i = 0; i < 1000000; i++)
         table_put(&table, key_of(i % 100));
     assert_null(table.newest->older);
+    table_clear(&table);
 }
 
 static struct table shared;

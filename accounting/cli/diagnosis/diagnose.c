@@ -13,6 +13,7 @@ const struct flag diagnosis_flags[] = {
      "their scaling"},
     {0, "summary", NULL, flag_set_true, offsetof(struct diagnosis, summary), 0,
      "one line for each job, as at the end of srun"},
+    {0, "one-step", NULL, flag_set_true, offsetof(struct diagnosis, one_step), 0, NULL},
     {0, "html", "FILE", flag_set_text, offsetof(struct diagnosis, html), 0,
      "write a job's charts to one self-contained web page; - is standard output"},
     {0},
@@ -60,8 +61,10 @@ static bool write_pages(const struct diagnosis *diagnosis, const struct survey *
 
     if (diagnosis->html && !write_html(diagnosis->html, profiles, file, error))
         return false;
-    for (unsigned i = 0; diagnosis->summary && i < profiles->len; i++)
+    for (unsigned i = 0; diagnosis->summary && !diagnosis->one_step && i < profiles->len; i++)
         page_line(file, profiles->pdata[i], survey->show->db);
+    if (diagnosis->summary && diagnosis->one_step)
+        page_line_of_parts(file, profiles);
     if (diagnosis->explain && profiles->len > 1)
         page_scaling(file, profiles);
     else if (diagnosis->explain)
@@ -72,7 +75,8 @@ static bool write_pages(const struct diagnosis *diagnosis, const struct survey *
 bool diagnose(const struct diagnosis *diagnosis, const struct show *show, FILE *file,
               struct error *error)
 {
-    struct survey survey = {show, .with_records = diagnosis->explain || diagnosis->html};
+    struct survey survey = {show, .with_records = diagnosis->explain || diagnosis->html,
+                            .lenient = diagnosis->one_step};
     const bool ok =
         check_options(show, error) && survey_run(&survey, error) &&
         (survey.profiles->len > 0 || fail(error, "no such step was measured in that time")) &&

@@ -8,6 +8,7 @@
 struct diagnosis {
     bool explain;
     bool summary;
+    bool one_step;    /* for srun: the steps are the components of one, and some may not exist */
     const char *html; /* a file's name, "-" for the output, or NULL */
 };
 

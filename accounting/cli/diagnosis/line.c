@@ -47,3 +47,21 @@ void page_line(FILE *file, const struct profile *profile, const char *db)
         write_db(file, db);
     fprintf(file, " -j %s --explain\n", profile->id);
 }
+
+/* Until slurmdbd has said that the components belong together, each lacks the others' ranks, and
+ * has a balance of its own. */
+void page_line_of_parts(FILE *file, const GPtrArray *profiles)
+{
+    struct profile whole = *(const struct profile *)profiles->pdata[0];
+    uint64_t *const tally = whole.row.totals.tally;
+    const uint64_t missing = tally[TALLY_RANKS_MISSING];
+    const uint64_t first_ranks = tally[TALLY_RANKS];
+
+    for (unsigned i = 1; i < profiles->len; i++)
+        totals_add(&whole.row.totals, &((const struct profile *)profiles->pdata[i])->row.totals);
+    if (profiles->len > 1 && missing > 0) {
+        tally[TALLY_RANKS_MISSING] = missing - MIN(missing, tally[TALLY_RANKS] - first_ranks);
+        tally[TALLY_RUN_WEIGHT] = 0;
+    }
+    page_line(file, &whole, NULL);
+}

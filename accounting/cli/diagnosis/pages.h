@@ -15,6 +15,9 @@ void page_scaling(FILE *file, const GPtrArray *profiles);
 /* --summary, which needs no records. db is the store that the profile came from, or NULL. */
 void page_line(FILE *file, const struct profile *profile, const char *db);
 
+/* One line for the components of a heterogeneous step, or for a plain one. */
+void page_line_of_parts(FILE *file, const GPtrArray *profiles);
+
 /* --html. */
 void page_html(FILE *file, const struct profile *profile);
 

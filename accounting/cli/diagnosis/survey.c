@@ -30,7 +30,8 @@ static bool take_item(struct survey *survey, const Query__Item *item, struct err
         g_ptr_array_add(survey->profiles, profile_create(survey->job, item->step));
     } else if (item->has_record && survey->profiles->len > 0) {
         return take_record(survey, &item->record, error);
-    } else if (item->has_unmatched && item->unmatched < survey->show->selectors->len) {
+    } else if (item->has_unmatched && !survey->lenient &&
+               item->unmatched < survey->show->selectors->len) {
         show_explain_unmatched(survey->show, survey->show->selectors->pdata[item->unmatched],
                                error);
         return false;

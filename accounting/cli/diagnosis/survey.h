@@ -8,6 +8,7 @@
 struct survey {
     const struct show *show; /* which jobs, and from where */
     bool with_records;       /* without, a profile has only its id and row */
+    bool lenient;            /* a selector that finds nothing is no error */
     bool by_step;            /* a profile for each step, even of a whole job */
 
     GPtrArray *profiles;
