@@ -12,7 +12,7 @@ check_PROGRAMS =
 noinst_LTLIBRARIES =
 BUILT_SOURCES =
 CLEANFILES = $(BUILT_SOURCES)
-EXTRA_DIST =
+EXTRA_DIST = README.md docs etc/mpiacct.conf etc/plugstack.conf
 TESTS = $(check_PROGRAMS)
 
 %.pb-c.c %.pb-c.h: %.proto

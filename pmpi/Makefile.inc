@@ -25,7 +25,7 @@ pmpi/exports.inc: $(generator)
 
 pmpi/libmpiacct.so: $(shim_sources) pmpi/exports.inc
 	$(AM_V_CCLD)$(IN_RANK_LINK) -fno-stack-protector -fno-sanitize=all \
-		-Wl,--version-script=$(srcdir)/pmpi/shim/shim.map
+		-Wl,--hash-style=gnu,--version-script=$(srcdir)/pmpi/shim/shim.map
 
 backend_sources = $(in_rank) \
 	common/error.c common/error.h common/text.c common/text.h common/words.c common/words.h \

@@ -8,6 +8,7 @@ accounting_node_libnode_la_SOURCES = \
 	accounting/node/interfaces.c accounting/node/interfaces.h \
 	accounting/node/peers.c accounting/node/peers.h \
 	accounting/node/preload.c accounting/node/preload.h \
+	accounting/node/process.c accounting/node/process.h \
 	accounting/node/reading.c accounting/node/reading.h \
 	accounting/node/regions.c accounting/node/regions.h \
 	accounting/node/rows.c accounting/node/rows.h \

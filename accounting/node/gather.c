@@ -4,34 +4,18 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
-#include <sys/queue.h>
 #include <sys/syscall.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
 #include "accounting/node/inbox.h"
 #include "accounting/node/interfaces.h"
+#include "accounting/node/process.h"
 #include "accounting/node/usage.h"
 #include "common/clock.h"
 
 /* The most that one gather_serve deals with, of notices and of exits. */
 enum { BATCH = 1024 };
-
-/* A job can make its ledgers slow to read, so a look at all that are live is given up after this.
- */
-#define LOOK_NS (300 * NS_PER_MS)
-
-/* A task, or a rank whose ledger we hold. */
-struct process {
-    LIST_ENTRY(process) link;
-    uint32_t task;
-    pid_t pid;
-    int pidfd;  /* -1 once it has ended */
-    int ledger; /* -1 for a task */
-    uint64_t end;
-    struct metrics usage;
-    uint64_t awaited_token; /* it has ended, and its task's end will bring its PMIx copy */
-};
 
 struct gather {
     struct roster *roster;
@@ -41,7 +25,7 @@ struct gather {
     uint64_t start;
     struct interfaces interfaces; /* with no sysfs while they are not watched */
     char *path;
-    LIST_HEAD(, process) processes;
+    struct processes processes;
     size_t process_count;
     size_t process_limit;
     bool *reaped; /* for each task: its usage is the kernel's whole account */
@@ -169,40 +153,9 @@ int gather_fd(const struct gather *gather)
     return gather->events;
 }
 
-static bool read_ledger(const struct process *process, struct reading *reading, struct error *error)
-{
-    return reading_load(reading, process->ledger, process->end ? process->end : monotonic_ns(),
-                        error);
-}
-
-/* Reads the ledger of a rank that has ended, or of one that runs, for roster. */
-static bool load(struct roster *roster, const struct process *process, struct reading *reading)
-{
-    struct error error;
-
-    if (!read_ledger(process, reading, &error)) {
-        roster_refuse(roster, roster_task(roster, process->task), error.text);
-        return false;
-    }
-    const struct metrics usage = process->end ? process->usage : usage_of_process(process->pid);
-    usage_raise(&reading->metrics, &usage, reading->header.earlier_user_us,
-                reading->header.earlier_system_us);
-    return true;
-}
-
-static void enrol(struct roster *roster, const struct process *process, Record__Source source)
-{
-    struct reading reading;
-
-    if (!load(roster, process, &reading))
-        return;
-    roster_add(roster, &reading, roster_task(roster, process->task), process->pid, source);
-    reading_clear(&reading);
-}
-
 static void enrol_ledger(struct gather *gather, struct process *process)
 {
-    enrol(gather->roster, process, RECORD__SOURCE__LEDGER);
+    process_enrol(process, gather->roster, RECORD__SOURCE__LEDGER);
     drop(gather, process);
 }
 
@@ -297,20 +250,9 @@ static void read_letter(struct gather *gather, const struct letter *letter)
 
 static void extend_timeline(const struct gather *gather)
 {
-    const uint64_t deadline = monotonic_ns() + LOOK_NS;
     struct metrics totals = gather->roster->totals;
-    const struct process *process;
-    struct reading reading;
-    struct error ignored; /* it is reported when the rank ends */
 
-    LIST_FOREACH (process, &gather->processes, link)
-        if (process->ledger >= 0 && monotonic_ns() < deadline &&
-            read_ledger(process, &reading, &ignored)) {
-            if (reading.header.state != LEDGER_STARTING)
-                metrics_fold(&totals, &reading.metrics);
-            reading_clear(&reading);
-        }
-    if (monotonic_ns() < deadline)
+    if (processes_add_up(&gather->processes, &totals))
         timeline_add(&gather->roster->timeline, (monotonic_ns() - gather->start) / NS_PER_US,
                      &totals);
     set_timer(gather);
@@ -343,23 +285,6 @@ void gather_task_started(struct gather *gather, uint32_t index, uint32_t number,
     add_process(gather, task, pid, -1);
 }
 
-/* The copy was made as MPI_Finalize began. The ledger knows how the rank ended, and is used in its
- * place if the rank has made calls since. */
-static bool complete_copy(struct reading *copy, const struct reading *ledger)
-{
-    static const enum metric later[] = {METRIC_FINALIZE_TIME, METRIC_USER_CPU, METRIC_SYSTEM_CPU,
-                                        METRIC_MAX_RSS};
-
-    if (ledger->metrics.value[METRIC_CALLS] != copy->metrics.value[METRIC_CALLS])
-        return false;
-    copy->header.state = ledger->header.state;
-    copy->last_call_ns = ledger->last_call_ns;
-    for (size_t i = 0; i < sizeof later / sizeof *later; i++)
-        if (metrics_has(&ledger->metrics, later[i]))
-            metrics_set(&copy->metrics, later[i], ledger->metrics.value[later[i]]);
-    return true;
-}
-
 static bool holds_ledger_of(const struct gather *gather, uint32_t task)
 {
     const struct process *process;
@@ -373,15 +298,9 @@ static bool holds_ledger_of(const struct gather *gather, uint32_t task)
 static void enrol_copy(struct gather *gather, struct task *task, struct reading *copy)
 {
     struct process *const process = find_awaited(gather, task_index(gather, task));
-    struct reading ledger;
 
     if (process && process->awaited_token == copy->header.token) {
-        if (load(gather->roster, process, &ledger)) {
-            const bool same = complete_copy(copy, &ledger);
-            roster_add(gather->roster, same ? copy : &ledger, task, process->pid,
-                       same ? RECORD__SOURCE__PMIX : RECORD__SOURCE__LEDGER);
-            reading_clear(&ledger);
-        }
+        process_enrol_copy(process, gather->roster, copy);
         drop(gather, process);
     } else if (!holds_ledger_of(gather, task_index(gather, task)) &&
                !roster_has(gather->roster, copy->header.token)) {
@@ -424,22 +343,5 @@ void gather_sweep(struct gather *gather)
 
 struct roster *gather_snapshot(const struct gather *gather)
 {
-    const uint64_t deadline = monotonic_ns() + LOOK_NS;
-    struct roster *const snapshot = roster_copy(gather->roster);
-    const struct process *process;
-
-    if (!snapshot)
-        return NULL;
-    LIST_FOREACH (process, &gather->processes, link) {
-        if (monotonic_ns() > deadline) {
-            roster_destroy(snapshot);
-            return NULL;
-        }
-        if (process->ledger < 0)
-            snapshot->tasks[process->task].usage = usage_of_process(process->pid);
-        else
-            enrol(snapshot, process,
-                  process->end ? RECORD__SOURCE__LEDGER : RECORD__SOURCE__SNAPSHOT);
-    }
-    return snapshot;
+    return processes_snapshot(&gather->processes, gather->roster);
 }

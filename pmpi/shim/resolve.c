@@ -99,15 +99,10 @@ static void count_library(const struct library *library, void *landmark)
         courier_note("no back end for %s", *object.path ? object.path : "a built-in MPI");
 }
 
-static void withdraw_missing(const struct library *library)
+static bool is_missing(const char *name, const void *context)
 {
-    weak_clear_references();
-    for (size_t i = 0; i < NAME_COUNT; i++)
-        if (!targets[2 * i] && !library->find(library, names[i] + 1)) {
-            weak_withdraw(names[i] + 1);
-            weak_withdraw(names[i]);
-        }
-    weak_finish();
+    const struct library *const library = context;
+    return !library->find(library, name);
 }
 
 /* The first real MPI that the process calls is the one that we count. */
@@ -123,7 +118,8 @@ static bool is_counted(const struct library *library)
     if (!counted_library) {
         counted_library = landmark;
         count_library(library, landmark);
-        withdraw_missing(library);
+        weak_clear_references();
+        weak_withdraw(is_missing, library);
         for (size_t slot = 0; slot < 2 * NAME_COUNT && library->scope == RTLD_NEXT; slot++)
             if (targets[slot])
                 __atomic_store_n(&shim_slots[slot], targets[slot], __ATOMIC_RELEASE);

@@ -28,6 +28,27 @@ struct symbols symbols_of(const struct object *object)
     return symbols.table && symbols.names ? symbols : (struct symbols){0};
 }
 
+static const uint32_t *buckets_of(const uint32_t *header)
+{
+    return header + HASH_HEADER_WORDS +
+           header[FILTER_WORDS] * (sizeof(ElfW(Addr)) / sizeof *header);
+}
+
+/* The last symbol ends the chain of the last bucket that has any. */
+size_t symbols_count(const struct symbols *symbols)
+{
+    const uint32_t *const header = symbols->hash;
+    uint32_t last = 0;
+
+    for (uint32_t i = 0; header && i < header[BUCKET_COUNT]; i++)
+        last = buckets_of(header)[i] > last ? buckets_of(header)[i] : last;
+    if (last == 0)
+        return 0;
+    while (!(buckets_of(header)[header[BUCKET_COUNT] + last - header[FIRST_HASHED]] & 1))
+        last++;
+    return last + 1;
+}
+
 size_t symbols_first_own(const struct symbols *symbols)
 {
     return symbols->hash ? symbols->hash[FIRST_HASHED] : 0;
@@ -42,8 +63,7 @@ const ElfW(Sym) * symbols_find(const struct symbols *symbols, const char *name)
         return NULL;
     for (const char *c = name; *c; c++)
         hash = hash * 33 + (uint8_t)*c;
-    const uint32_t *const buckets =
-        header + HASH_HEADER_WORDS + header[FILTER_WORDS] * (sizeof(ElfW(Addr)) / sizeof *header);
+    const uint32_t *const buckets = buckets_of(header);
     const uint32_t *const chain = buckets + header[BUCKET_COUNT];
 
     for (uint32_t i = buckets[hash % header[BUCKET_COUNT]]; i != STN_UNDEF; i++) {

@@ -21,6 +21,8 @@ struct symbols symbols_of(const struct object *object);
 /* The symbols before this one are those that the object takes from others. */
 size_t symbols_first_own(const struct symbols *symbols);
 
+size_t symbols_count(const struct symbols *symbols);
+
 /* The object's own definition of name, or NULL. */
 const ElfW(Sym) * symbols_find(const struct symbols *symbols, const char *name);
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -10,45 +11,50 @@
 
 /* What we clear is read-only by now. Writing through /proc needs no change of protection, which
  * another thread could trip over, and fails without a signal. */
-static int memory = -1;
-
-static void clear(const void *address, size_t size)
+static void overwrite(const void *address, const void *bytes, size_t size)
 {
-    static const ElfW(Sym) zeros;
+    const int memory = open("/proc/self/mem", O_WRONLY | O_CLOEXEC);
 
     if (memory < 0)
-        memory = open("/proc/self/mem", O_WRONLY | O_CLOEXEC);
-    if (pwrite(memory, &zeros, size, (off_t)(uintptr_t)address) < 0)
         return; /* the reference stays, and a call through it returns an error */
+    const ssize_t written = pwrite(memory, bytes, size, (off_t)(uintptr_t)address);
+    (void)written;
+    close(memory);
 }
 
-void weak_finish(void)
+static bool is_mpi(const char *name)
 {
-    if (memory >= 0)
-        close(memory);
-    memory = -1;
+    return strncmp(name + (*name == 'P'), "MPI", 3) == 0;
 }
 
-void weak_withdraw(const char *name)
+void weak_withdraw(bool (*is_missing)(const char *name, const void *context), const void *context)
 {
-    static struct symbols own;
     struct object shim;
 
-    if (!own.table && object_at((uintptr_t)clear, &shim))
-        own = symbols_of(&shim);
-    /* The loader passes over a symbol with no value. */
-    const ElfW(Sym) *const symbol = symbols_find(&own, name);
-    if (symbol)
-        clear(&symbol->st_value, sizeof symbol->st_value);
+    if (!object_at((uintptr_t)overwrite, &shim))
+        return;
+    const struct symbols own = symbols_of(&shim);
+    const size_t count = symbols_count(&own);
+    ElfW(Sym) *const table = calloc(count + 1, sizeof *table);
+    if (!table)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        const char *const name = own.names + own.table[i].st_name;
+        table[i] = own.table[i];
+        /* The loader passes over a symbol with no value. */
+        if (is_mpi(name) && is_missing(name, context))
+            table[i].st_value = 0;
+    }
+    overwrite(own.table, table, count * sizeof *table);
+    free(table);
 }
 
 static bool is_weak_mpi(const struct symbols *symbols, size_t i)
 {
     const ElfW(Sym) *const symbol = &symbols->table[i];
-    const char *const name = symbols->names + symbol->st_name;
 
     return ELF64_ST_BIND(symbol->st_info) == STB_WEAK && symbol->st_shndx == SHN_UNDEF &&
-           strncmp(name + (*name == 'P'), "MPI", 3) == 0;
+           is_mpi(symbols->names + symbol->st_name);
 }
 
 static bool has_weak_mpi(const struct symbols *symbols)
@@ -71,9 +77,9 @@ static void clear_in(const struct object *object, const struct symbols *symbols)
         // NOLINTNEXTLINE(performance-no-int-to-ptr)
         const uintptr_t *const slot = (uintptr_t *)(symbols->base + relocation->r_offset);
         if (i != STN_UNDEF && is_weak_mpi(symbols, i) && object_at(*slot, &shim) &&
-            object_has(&shim, (uintptr_t)clear) &&
+            object_has(&shim, (uintptr_t)overwrite) &&
             !scope_find(symbols->names + symbols->table[i].st_name, object, &library))
-            clear(slot, sizeof *slot);
+            overwrite(slot, &(uintptr_t){0}, sizeof *slot);
     }
 }
 
@@ -94,6 +100,5 @@ __attribute__((constructor)) void weak_clear_references(void)
         clear_in(&object, &symbols);
         scope_forget_errors();
     }
-    weak_finish();
     errno = saved_errno;
 }
