@@ -115,7 +115,8 @@ every_launcher() {
     eventually prints 1 show "$job.0" Ranks
     scontrol requeue "$job"
     eventually prints PENDING squeue --noheader --jobs "$job" --format %T
-    eventually bash -c "scontrol update JobId=$job StartTime=now; mpiacct -nP -j $job -X -o Ranks | grep -x 2"
+    # slurmd refuses a job in the second in which it has killed it.
+    scontrol update "JobId=$job" StartTime=now+2
     eventually prints $'1|80000\n2|160000' show "$job" Ranks,Sent -X -D
 }
 
