@@ -72,10 +72,9 @@ mpi_compile() {
 }
 
 # mpi_launcher LIBRARY: set the array MPIRUN to its mpirun, for any user and any number of ranks.
-# Open MPI would warn that it cannot use TCP on a machine with no route out.
 mpi_launcher() {
     MPIRUN=("$(mpi_tool "$1" mpirun)") || return
-    [[ $1 != openmpi* ]] || MPIRUN+=(--allow-run-as-root --oversubscribe --bind-to none --mca btl ^tcp)
+    [[ $1 != openmpi* ]] || MPIRUN+=(--allow-run-as-root --oversubscribe --bind-to none)
 }
 
 # mpi_srun_type LIBRARY: the value for srun's --mpi.
