@@ -149,7 +149,7 @@ static int end_read(struct call call, enum function begin, MPI_File handle, int 
                                  .arrival = BY_FILE_STATUS};
     const uint64_t bytes = result == MPI_SUCCESS ? bytes_arrived(most, status) : 0;
 
-    thread_cell(call.thread, begin, 0)->received += bytes;
+    count_received(call.thread, begin, thread_cell(call.thread, begin, 0), bytes);
     call_leave_sized(call, bytes);
     return result;
 }
