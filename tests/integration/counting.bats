@@ -1,0 +1,143 @@
+#!/usr/bin/env bats
+# Calls and bytes are exact under every library and language. tests/cases writes the programs, and
+# knows what they must count.
+
+load jobs
+
+CASES=$BATS_TEST_DIRNAME/../cases
+TOP=$BATS_TEST_DIRNAME/../..
+
+setup_file() {
+    gcc -shared -fPIC -o "$BATS_FILE_TMPDIR/yield.so" "$CASES/yield.c"
+}
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+cases() {
+    /usr/bin/python3 -X pycache_prefix="$BATS_FILE_TMPDIR" "$CASES" "$@"
+}
+
+# prepare LIBRARY LANGUAGE [OPTION...]: write the program, and set the array PROGRAM to its command.
+prepare() {
+    mpi_require "$1"
+    [[ $2 != mpi4py ]] || mpi_require "$1" python
+    cases write "$@" >left-out
+    sed 's/: .*//; s/^/#   /' left-out >&3
+    PROGRAM=("$PWD/cases")
+    case $2 in
+    c | c++) mpi_compile "$1" cases cases.c* -w ;;
+    mpi4py) PROGRAM=("$(mpi_tool "$1" python)" -m mpi4py "$PWD/cases.py") ;;
+    *)
+        mpi_compile "$1" mixed.o "$CASES/frames/mixed.c" -c
+        mpi_compile "$1" cases cases.f90 mixed.o -w -fallow-argument-mismatch -ffree-line-length-0
+        ;;
+    esac
+}
+
+# counted LIBRARY [detail]: run the program on this host, and check its counts.
+counted() {
+    local place=$PWD/${2:-default}
+    mkdir "$place"
+    mpi_launcher "$1"
+    env --chdir "$place" TMPDIR="$place" LD_PRELOAD="$BATS_FILE_TMPDIR/yield.so" \
+        OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_osc=^ucx,pt2pt \
+        timeout --kill-after 5 60 mpiacct-run "--mpi-volume${2:+=$2}" --db db -- \
+        "${MPIRUN[@]}" -n 3 "${PROGRAM[@]}" >"$place/output" </dev/null || return
+    cases check ${2:+--$2} "$place/output" mpiacct --db "$place/db" -j 1
+}
+
+# exact LIBRARY LANGUAGE [OPTION...]: under default settings and with detail, side by side.
+exact() {
+    local failed=0
+    prepare "$@"
+    counted "$1" 3>&- &
+    local by_default=$!
+    counted "$1" detail || failed=1
+    wait "$by_default"
+    ((!failed))
+}
+
+# exact_with_romio LIBRARY LANGUAGE
+exact_with_romio() {
+    OMPI_MCA_io=^ompio exact "$@" --romio --only ^File_
+}
+
+@test "the table, openmpi4, C" { exact openmpi4 c; }
+@test "the table, openmpi4, C++" { exact openmpi4 c++; }
+@test "the table, openmpi4, mpif.h" { exact openmpi4 mpif.h; }
+@test "the table, openmpi4, use mpi" { exact openmpi4 mpi; }
+@test "the table, openmpi4, use mpi_f08" { exact openmpi4 mpi_f08; }
+@test "the table, openmpi4, mpi4py" { exact openmpi4 mpi4py; }
+
+@test "the table, mpich4, C" { exact mpich4 c; }
+@test "the table, mpich4, C++" { exact mpich4 c++; }
+@test "the table, mpich4, mpif.h" { exact mpich4 mpif.h; }
+@test "the table, mpich4, use mpi" { exact mpich4 mpi; }
+@test "the table, mpich4, use mpi_f08" { exact mpich4 mpi_f08; }
+@test "the table, mpich4, mpi4py" { exact mpich4 mpi4py; }
+
+@test "the table, openmpi5, C" { exact openmpi5 c; }
+@test "the table, openmpi5, C++" { exact openmpi5 c++; }
+@test "the table, openmpi5, mpif.h" { exact openmpi5 mpif.h; }
+@test "the table, openmpi5, use mpi" { exact openmpi5 mpi; }
+@test "the table, openmpi5, use mpi_f08" { exact openmpi5 mpi_f08; }
+@test "the table, openmpi5, mpi4py" { exact openmpi5 mpi4py; }
+
+@test "the table, mpich5, C" { exact mpich5 c; }
+@test "the table, mpich5, C++" { exact mpich5 c++; }
+@test "the table, mpich5, mpif.h" { exact mpich5 mpif.h; }
+@test "the table, mpich5, use mpi" { exact mpich5 mpi; }
+@test "the table, mpich5, use mpi_f08" { exact mpich5 mpi_f08; }
+@test "the table, mpich5, mpi4py" { exact mpich5 mpi4py; }
+
+@test "the table, abi1, C" { exact abi1 c; }
+@test "the table, abi1, C++" { exact abi1 c++; }
+
+@test "MPI-IO through ROMIO, openmpi4, C" { exact_with_romio openmpi4 c; }
+@test "MPI-IO through ROMIO, openmpi5, use mpi_f08" { exact_with_romio openmpi5 mpi_f08; }
+
+@test "sessions, mpich4, C" { exact mpich4 c --sessions; }
+@test "sessions, mpich4, use mpi_f08" { exact mpich4 mpi_f08 --sessions; }
+@test "sessions, openmpi5, C" { exact openmpi5 c --sessions; }
+@test "sessions, openmpi5, use mpi" { exact openmpi5 mpi --sessions; }
+@test "sessions, mpich5, mpi4py" { exact mpich5 mpi4py --sessions; }
+@test "sessions, abi1, C" { exact abi1 c --sessions; }
+
+@test "a random program, openmpi4, C" { exact openmpi4 c --seed 1; }
+@test "a random program, mpich4, C" { exact mpich4 c --seed 2; }
+@test "a random program, openmpi5, C++" { exact openmpi5 c++ --seed 3; }
+@test "a random program, mpich5, use mpi" { exact mpich5 mpi --seed 4; }
+@test "a random program, abi1, C" { exact abi1 c --seed 5; }
+
+@test "the table through srun on two nodes, openmpi4, C" {
+    cd "$WORK"
+    prepare openmpi4 c
+    job=$(next_job)
+    # Debian's settings leave Open MPI no one-sided component that works over TCP.
+    OMPI_MCA_osc=pt2pt user srun --mpi-volume --nodes 2 --ntasks 3 "${PROGRAM[@]}" >output
+    eventually cases check output mpiacct -j "$job.0"
+}
+
+@test "a wrong count is noticed, and its function and case are named" {
+    prepare openmpi4 c --only ^part_of_an_element
+    sed -i 's/, 7, MPI_INT,/, 6, MPI_INT,/' cases.c
+    mpi_compile openmpi4 cases cases.c -w
+    run -1 counted openmpi4 detail
+    [[ $output == *'Irecv, rank 2: Received is 24, not 28 (in part_of_an_element)'* ]]
+}
+
+# unlisted TABLE HEADER: the functions that the header declares, and the table does not know.
+unlisted() {
+    awk -f "$TOP/pmpi/generate.awk" -v make=unlisted "$@"
+}
+
+@test "functions.txt knows every function of every back end's mpi.h" {
+    sed 's/ Bsend / /' "$TOP/pmpi/functions.txt" >without-bsend.txt
+    for library in $(mpi_names); do
+        mpi_present "$library" || continue
+        prints '' unlisted "$TOP/pmpi/functions.txt" "$TOP/build/pmpi/$library/mpi.i"
+        unlisted without-bsend.txt "$TOP/build/pmpi/$library/mpi.i" | grep -x MPI_Bsend
+    done
+}
