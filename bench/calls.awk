@@ -1,9 +1,32 @@
 # Turns lines of "TOOL PATTERN NANOSECONDS" into a table of what each tool adds to bare MPI, from
 # the fastest run of each.
+#
+# A ping-pong's time depends on which cores a virtual machine is given, and that changes by the
+# second. So it is compared with bare ones just before and after it in the same run, if those agree,
+# and the table has the median.
+
+function add_difference(tool, ns,    i) {
+    for (i = ++difference_count[tool]; i > 1 && differences[tool, i - 1] > ns; i--)
+        differences[tool, i] = differences[tool, i - 1]
+    differences[tool, i] = ns
+}
+
+function added(tool, pattern) {
+    if (pattern == "pingpong" && tool in difference_count)
+        return differences[tool, int((difference_count[tool] + 1) / 2)]
+    return best[tool, pattern] - best["bare", pattern]
+}
 
 !($1 in is_tool) { is_tool[$1]; tools[++tool_count] = $1 }
-$2 != "cycles" && $2 != "read" && !($2 in is_pattern) { is_pattern[$2]; patterns[++pattern_count] = $2 }
+$2 !~ /^(cycles|read|before|after)$/ && !($2 in is_pattern) {
+    is_pattern[$2]
+    patterns[++pattern_count] = $2
+}
 !(($1, $2) in best) || $3 < best[$1, $2] { best[$1, $2] = $3 }
+{ last[$2] = $3 }
+$2 == "after" && ($3 - last["before"]) ^ 2 < ($3 / 20) ^ 2 {
+    add_difference($1, last["pingpong"] - ($3 + last["before"]) / 2)
+}
 
 END {
     printf "%-16s", "ns per call"
@@ -12,10 +35,10 @@ END {
     printf " %10s\n", "mean"
     for (t = 1; t <= tool_count; t++) {
         printf "%-16s", tools[t]
-        format = tools[t] == "bare" ? " %10.1f" : " %+10.1f"
+        format = t == 1 ? " %10.1f" : " %+10.1f"
         sum = 0
         for (p = 1; p <= pattern_count; p++) {
-            ns = best[tools[t], patterns[p]] - (t > 1 ? best["bare", patterns[p]] : 0)
+            ns = t == 1 ? best["bare", patterns[p]] : added(tools[t], patterns[p])
             sum += ns
             printf format, ns
         }

@@ -4,6 +4,7 @@
  * Usage: calls [derived] [threads]
  *   derived   use a derived datatype and sub-communicators
  *   threads   ask for MPI_THREAD_MULTIPLE */
+#include <dlfcn.h>
 #include <mpi.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -53,13 +54,37 @@ static void allreduce(void)
     MPI_Allreduce(out, in, 1, MPI_DOUBLE, MPI_SUM, self);
 }
 
-static void pingpong(void)
+static void bounce(__typeof__(MPI_Send) *send, __typeof__(MPI_Recv) *receive)
 {
     if (rank == 0)
-        MPI_Send(out, 1, word, 1, 2, world);
-    MPI_Recv(in, 1, word, 1 - rank, 2, world, MPI_STATUS_IGNORE);
+        send(out, 1, word, 1, 2, world);
+    receive(in, 1, word, 1 - rank, 2, world, MPI_STATUS_IGNORE);
     if (rank == 1)
-        MPI_Send(out, 1, word, 0, 2, world);
+        send(out, 1, word, 0, 2, world);
+}
+
+static void pingpong(void)
+{
+    bounce(MPI_Send, MPI_Recv);
+}
+
+/* The library's own functions, past anything that is preloaded. */
+static void *bare_send;
+static void *bare_receive;
+
+static void find_bare_functions(void)
+{
+    Dl_info library;
+
+    dladdr(dlsym(RTLD_DEFAULT, "PMPI_Get_version"), &library);
+    void *const handle = dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+    bare_send = dlsym(handle, "PMPI_Send");
+    bare_receive = dlsym(handle, "PMPI_Recv");
+}
+
+static void bare_pingpong(void)
+{
+    bounce(bare_send, bare_receive);
 }
 
 static const struct pattern {
@@ -68,9 +93,10 @@ static const struct pattern {
     int calls; /* of one rank, in one run */
     int runs;
 } patterns[] = {
-    {"cycles", cycles, 1, 4000000},     {"iprobe", iprobe, 1, 4000000},
-    {"exchange", exchange, 3, 1500000}, {"allreduce", allreduce, 1, 8000000},
-    {"pingpong", pingpong, 2, 500000},  {"read", read_counters, 1, 1000000},
+    {"cycles", cycles, 1, 4000000},       {"iprobe", iprobe, 1, 4000000},
+    {"exchange", exchange, 3, 1500000},   {"allreduce", allreduce, 1, 8000000},
+    {"before", bare_pingpong, 2, 100000}, {"pingpong", pingpong, 2, 300000},
+    {"after", bare_pingpong, 2, 100000},  {"read", read_counters, 1, 1000000},
 };
 
 static double time_runs(const struct pattern *pattern, int runs)
@@ -96,6 +122,7 @@ int main(int argc, char **argv)
     MPI_Init_thread(&argc, &argv, given(argv, "threads") ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
                     &level);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    find_bare_functions();
     world = MPI_COMM_WORLD;
     self = MPI_COMM_SELF;
     word = MPI_DOUBLE;
@@ -106,7 +133,7 @@ int main(int argc, char **argv)
         MPI_Type_commit(&word);
     }
     for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++) {
-        time_runs(&patterns[i], patterns[i].runs / 8);
+        time_runs(&patterns[i], patterns[i].runs / 4);
         const double ns = time_runs(&patterns[i], patterns[i].runs);
         if (rank == 0)
             printf("result %s %.2f\n", patterns[i].name, ns);

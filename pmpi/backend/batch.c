@@ -53,10 +53,10 @@ void scratch_return(struct thread *thread, struct claim *claims)
 
 void claims_take(struct claim *claims, int count, const MPI_Request *handles)
 {
-    const struct table table = {__atomic_load_n(&requests.newest, __ATOMIC_ACQUIRE)};
+    struct table_level *const level = table_newest(&requests);
 
     for (int i = 0; i < count; i++) {
-        struct pending *const entry = pending_find(table, handles[i]);
+        struct pending *const entry = pending_find(level, handles[i]);
         claims[i] = (struct claim){entry ? *entry : (struct pending){0}, entry};
         if (entry)
             entry->active = false;

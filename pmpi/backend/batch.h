@@ -1,9 +1,8 @@
 /* The requests that one call starts or completes, as they were before it.
  *
  * MPI overwrites the handle of a request that it completes, so we keep the handles. Another thread
- * may be given such a handle before the call returns, so once a second thread has
- * called MPI we also take the entries
- * out of the table, and put back those that are still pending. */
+ * may be given such a handle before the call returns, so once a second thread has called MPI we
+ * also take the entries out of the table, and put back those that are still pending. */
 #ifndef MPIACCT_PMPI_BACKEND_BATCH_H
 #define MPIACCT_PMPI_BACKEND_BATCH_H
 
@@ -29,7 +28,7 @@ struct batch {
     struct call call;
     int count;
     bool claimed;
-    struct table table; /* the requests as they were: see requests_share */
+    struct table_level *level; /* the requests as they were: see requests_share */
     MPI_Request *handles;
     MPI_Status *statuses; /* for a program that ignores them */
     struct claim *claims;
@@ -49,25 +48,25 @@ void claims_return(const struct claim *claims, int count);
 
 #pragma GCC visibility pop
 
-ALWAYS_INLINE struct pending *pending_find(struct table table, MPI_Request request)
+ALWAYS_INLINE struct pending *pending_find(struct table_level *level, MPI_Request request)
 {
-    return request_is_constant(request) ? NULL : table_find(&table, KEY(request));
+    return request_is_constant(request) ? NULL : level_find(level, KEY(request));
 }
 
 ALWAYS_INLINE struct traffic pending_traffic(const struct pending *pending)
 {
-    return (struct traffic){pending->sent, pending->received, NULL, pending->arrival};
+    return (struct traffic){pending->sent, pending->received, NULL, pending->form & FORM_ARRIVAL};
 }
 
 /* A batch is empty if the arguments are not valid, or memory has run out. */
 ALWAYS_INLINE struct batch batch_open(struct call call, struct batch_room *room, int count,
                                       const MPI_Request *handles)
 {
-    const struct table table = {__atomic_load_n(&requests.newest, __ATOMIC_ACQUIRE)};
+    struct table_level *const level = table_newest(&requests);
     struct batch batch = {.call = call,
                           .count = likely(handles && count > 0) ? count : 0,
                           .claimed = __atomic_load_n(&requests_are_shared, __ATOMIC_ACQUIRE),
-                          .table = table,
+                          .level = level,
                           .handles = room->handles,
                           .statuses = room->statuses,
                           .claims = room->claims};
@@ -102,7 +101,7 @@ ALWAYS_INLINE struct pending *batch_pending(const struct batch *batch, int i)
 {
     if (unlikely((unsigned)i >= (unsigned)batch->count))
         return NULL;
-    return batch->claimed ? &batch->claims[i].copy : pending_find(batch->table, batch->handles[i]);
+    return batch->claimed ? &batch->claims[i].copy : pending_find(batch->level, batch->handles[i]);
 }
 
 /* Leaves the call, in the size class of the bytes that it has started or completed. */

@@ -30,7 +30,7 @@ ALWAYS_INLINE void completed(struct batch *batch, int i, const MPI_Status *statu
     count_received(batch->call.thread, pending->function, cell, traffic.received);
     batch->bytes += size;
     /* The call was classed by its buffer, for want of the message's size. */
-    if (size != posted && !pending->persistent) {
+    if (size != posted && !(pending->form & FORM_PERSISTENT)) {
         thread_cell(batch->call.thread, pending->function, posted)->calls--;
         cell->calls++;
     }

@@ -13,10 +13,9 @@ struct pending {
     uint32_t peer; /* its world rank, if it is persistent and a message */
     uint16_t function;
     bool active;
-    uint8_t arrival : 2;
-    bool persistent : 1;
-    bool message : 1;
+    uint8_t form; /* an enum arrival, and the flags below */
 };
+enum { FORM_ARRIVAL = 3, FORM_PERSISTENT = 4, FORM_MESSAGE = 8 };
 _Static_assert(sizeof(struct pending) <= TABLE_VALUE_SIZE, "it lives in a table");
 
 extern struct table requests __attribute__((visibility("hidden")));
@@ -68,27 +67,34 @@ ALWAYS_INLINE struct ledger_cell *count_posted(struct thread *thread, enum funct
     return cell;
 }
 
-ALWAYS_INLINE struct pending pending_of(struct call call, struct traffic traffic, bool persistent)
-{
-    return (struct pending){.sent = traffic.sent,
-                            .received = traffic.received,
-                            .peer = persistent && traffic.peer ? traffic.peer->rank : 0,
-                            .function = (uint16_t)call.function,
-                            .active = !persistent,
-                            .arrival = traffic.arrival & 3U,
-                            .persistent = persistent,
-                            .message = persistent && traffic.peer};
-}
-
-ALWAYS_INLINE void remember(struct pending pending, MPI_Request request)
+/* Where to write the request's entry, or NULL if it gets none. */
+ALWAYS_INLINE struct pending *pending_put(MPI_Request request)
 {
     if (request_is_constant(request))
-        return;
+        return NULL;
     struct pending *const entry = table_put(&requests, KEY(request));
-    if (likely(entry))
-        *entry = pending;
-    else
+    if (unlikely(!entry))
         book_note(REQUESTS_LOST);
+    return entry;
+}
+
+/* Member by member: a copy of the whole would stall on the narrow stores that built it. */
+ALWAYS_INLINE void remember(struct call call, struct traffic traffic, MPI_Request request,
+                            bool persistent)
+{
+    struct pending *const entry = pending_put(request);
+    const bool message = persistent && traffic.peer;
+
+    if (!entry)
+        return;
+    entry->sent = traffic.sent;
+    entry->received = traffic.received;
+    if (message)
+        entry->peer = traffic.peer->rank;
+    entry->function = (uint16_t)call.function;
+    entry->active = !persistent;
+    entry->form = (uint8_t)(traffic.arrival | (persistent ? FORM_PERSISTENT : 0) |
+                            (message ? FORM_MESSAGE : 0));
 }
 
 ALWAYS_INLINE void finish_failed(struct call call)
@@ -111,13 +117,13 @@ ALWAYS_INLINE void finish_receiving(struct call call, struct traffic traffic,
 
 ALWAYS_INLINE void finish_nonblocking(struct call call, struct traffic traffic, MPI_Request request)
 {
-    remember(pending_of(call, traffic, false), request);
+    remember(call, traffic, request, false);
     call_leave(call, count_posted(call.thread, call.function, traffic, request));
 }
 
 ALWAYS_INLINE void finish_persistent(struct call call, struct traffic traffic, MPI_Request request)
 {
-    remember(pending_of(call, traffic, true), request);
+    remember(call, traffic, request, true);
     call_leave_sized(call, traffic_size(traffic));
 }
 

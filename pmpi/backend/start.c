@@ -6,16 +6,19 @@ ALWAYS_INLINE void started(struct batch *batch, int i, MPI_Request handle)
 {
     const struct pending *const before = batch_pending(batch, i);
 
-    if (!before || !before->persistent)
+    if (!before || !(before->form & FORM_PERSISTENT))
         return;
-    struct pending pending = *before;
-    struct traffic traffic = pending_traffic(&pending);
-    if (pending.message)
-        traffic.peer = peer_of(batch->call.thread, pending.peer);
-    count_posted(batch->call.thread, pending.function, traffic, handle);
+    struct traffic traffic = pending_traffic(before);
+    if (before->form & FORM_MESSAGE)
+        traffic.peer = peer_of(batch->call.thread, before->peer);
+    count_posted(batch->call.thread, before->function, traffic, handle);
     batch->bytes += traffic_size(traffic);
-    pending.active = true;
-    remember(pending, handle);
+
+    struct pending *const entry = pending_put(handle);
+    if (entry && entry != before)
+        *entry = *before;
+    if (entry)
+        entry->active = true;
 }
 
 int wrap_MPI_Start(MPI_Request *request)

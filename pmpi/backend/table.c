@@ -52,7 +52,7 @@ static bool grow(struct table *table, struct table_level *full, bool small)
 void *table_insert(struct table *table, uintptr_t key, bool small)
 {
     for (;;) {
-        struct table_level *const level = __atomic_load_n(&table->newest, __ATOMIC_ACQUIRE);
+        struct table_level *const level = table_newest(table);
         bool found = false;
         struct table_slot *const slot = level ? probe(level, key, &found) : NULL;
         uintptr_t free_key = 0;
@@ -72,7 +72,7 @@ void *table_insert(struct table *table, uintptr_t key, bool small)
 
 void table_add_level(struct table *table)
 {
-    grow(table, __atomic_load_n(&table->newest, __ATOMIC_ACQUIRE), false);
+    grow(table, table_newest(table), false);
 }
 
 void table_clear(struct table *table)

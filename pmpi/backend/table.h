@@ -34,15 +34,23 @@ static inline size_t table_home(const struct table_level *level, uintptr_t key)
     return (uint64_t)key * UINT64_C(0x9e3779b97f4a7c15) >> level->shift;
 }
 
-/* The key's value if it is in the first place to look, as it nearly always is. */
-static inline void *table_peek(struct table *table, uintptr_t key)
+static inline struct table_level *table_newest(struct table *table)
 {
-    struct table_level *const level = __atomic_load_n(&table->newest, __ATOMIC_ACQUIRE);
+    return __atomic_load_n(&table->newest, __ATOMIC_ACQUIRE);
+}
 
+static inline void *level_peek(struct table_level *level, uintptr_t key)
+{
     if (!level)
         return NULL;
     struct table_slot *const slot = &level->slots[table_home(level, key)];
     return __atomic_load_n(&slot->key, __ATOMIC_RELAXED) == key ? slot->value : NULL;
+}
+
+/* The key's value if it is in the first place to look, as it nearly always is. */
+static inline void *table_peek(struct table *table, uintptr_t key)
+{
+    return level_peek(table_newest(table), key);
 }
 
 void *table_search(struct table_level *level, uintptr_t key);
@@ -56,13 +64,16 @@ void table_add_level(struct table *table);
 /* Frees it all. No other thread may be using it. */
 void table_clear(struct table *table);
 
-/* The key's value, or NULL if it has none. */
+/* The key's value in the table as it was when level was its newest, or NULL if it had none. */
+static inline void *level_find(struct table_level *level, uintptr_t key)
+{
+    void *const value = level_peek(level, key);
+    return __builtin_expect(value != NULL, 1) ? value : table_search(level, key);
+}
+
 static inline void *table_find(struct table *table, uintptr_t key)
 {
-    void *const value = table_peek(table, key);
-    return __builtin_expect(value != NULL, 1)
-               ? value
-               : table_search(__atomic_load_n(&table->newest, __ATOMIC_ACQUIRE), key);
+    return level_find(table_newest(table), key);
 }
 
 /* A value for the caller to overwrite, or NULL if memory has run out. A new one is all zero. */
