@@ -20,11 +20,11 @@ bystander() {
 # unchanged SRUN_ARGUMENT...: the same output, errors and status with the option as without.
 unchanged() {
     local bare
-    run user srun --quiet "$@"
-    bare="$status $output"
+    run --separate-stderr user srun --quiet "$@"
+    bare="$status $output $stderr"
     job=$(next_job)
-    run user srun --quiet --mpi-volume=quiet "$@"
-    prints "$bare" echo "$status $output"
+    run --separate-stderr user srun --quiet --mpi-volume=quiet "$@"
+    prints "$bare" echo "$status $output $stderr"
 }
 
 noted() {
