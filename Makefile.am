@@ -39,5 +39,5 @@ print-lint-flags:
 	@echo $(DEFS) $(filter-out -I%,$(AM_CPPFLAGS)) -DPKGLIBEXECDIR='""' $(filter -std=%,$(AM_CFLAGS)) -I$(abs_srcdir) \
 		-I$(abs_srcdir)/pmpi \
 		$(patsubst -I%,-isystem %,-I$(abs_builddir) -I$(abs_builddir)/$(lint_backend) \
-			$(SLURM_CFLAGS) $(PMIX_CFLAGS) $(JSON_CFLAGS) $(GLIB_CFLAGS)) \
+			$(SLURM_CFLAGS) $(PMIX_CFLAGS) $(JSON_CFLAGS) $(GLIB_CFLAGS) $(MARIADB_CFLAGS)) \
 		$(call mpi_flags,$(notdir $(lint_backend)))

@@ -7,22 +7,28 @@ accounting_store_libstore_la_SOURCES = \
 	accounting/store/add.c \
 	accounting/store/blob.c accounting/store/blob.h \
 	accounting/store/columns.c accounting/store/columns.h \
+	accounting/store/dialect.h accounting/store/driver.h \
 	accounting/store/filter.c accounting/store/filter.h \
 	accounting/store/find.c accounting/store/find.h \
 	accounting/store/fold.c accounting/store/fold.h \
 	accounting/store/follow.c accounting/store/follow.h \
 	accounting/store/hostlist.c accounting/store/hostlist.h \
 	accounting/store/jobs.c accounting/store/jobs.h \
+	accounting/store/mariadb.c \
+	accounting/store/mariadb_login.c accounting/store/mariadb_login.h \
 	accounting/store/query.c \
 	accounting/store/resolve.c \
+	accounting/store/row_queue.c accounting/store/row_queue.h \
 	accounting/store/runs.c accounting/store/runs.h \
 	accounting/store/schema.c \
 	accounting/store/sql.c accounting/store/sql.h \
+	accounting/store/sqlite.c \
 	accounting/store/totals.c accounting/store/totals.h
 nodist_accounting_store_libstore_la_SOURCES = \
 	accounting/store/query.pb-c.c accounting/store/query.pb-c.h
-accounting_store_libstore_la_CPPFLAGS = $(ACCOUNTING_CPPFLAGS) $(SQLITE_CFLAGS) $(ZSTD_CFLAGS)
-accounting_store_libstore_la_LIBADD = $(GLIB_LIBS) $(SQLITE_LIBS) $(ZSTD_LIBS)
+accounting_store_libstore_la_CPPFLAGS = $(ACCOUNTING_CPPFLAGS) $(SQLITE_CFLAGS) $(ZSTD_CFLAGS) \
+	$(MARIADB_CFLAGS)
+accounting_store_libstore_la_LIBADD = $(GLIB_LIBS) $(SQLITE_LIBS) $(MARIADB_LIBS) $(ZSTD_LIBS)
 BUILT_SOURCES += accounting/store/query.pb-c.c accounting/store/query.pb-c.h
 EXTRA_DIST += accounting/store/query.proto
 

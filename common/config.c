@@ -16,7 +16,7 @@
 /* Where slurmd keeps the configuration of a configless cluster. */
 #define SLURM_CONF_CACHE "/run/slurm/conf/slurm.conf"
 
-enum kind { TEXT, PATH, NUMBER, CHOICE };
+enum kind { TEXT, PATH, LOCATION, NUMBER, CHOICE };
 
 struct key {
     const char *name;
@@ -44,8 +44,10 @@ static const struct key keys[] = {
      .help = "The TCP port of mpiacctd."},
     {"CollectorUser", TEXT, AT(collector_user), "mpiacct",
      .help = "The user that mpiacctd runs as. Nodes trust only this user, root and SlurmUser."},
-    {"Storage", PATH, AT(storage), LOCALSTATEDIR "/lib/mpiacct/mpiacct.db",
-     .help = "The collector's SQLite file, on a local disk."},
+    {"Storage", LOCATION, AT(storage), LOCALSTATEDIR "/lib/mpiacct/mpiacct.db",
+     .help = "The collector's SQLite file, on a local disk, or mariadb://USER@HOST:PORT/DATABASE."},
+    {"StoragePassFile", PATH, AT(storage_pass_file),
+     .help = "A file that holds MariaDB's password, and that only CollectorUser can read."},
     {"SpoolDir", PATH, AT(spool_dir), "/var/spool/mpiacct",
      .help = "Where a node keeps its records until the collector has them. Local to each node."},
     {"RunDir", PATH, AT(run_dir), "/run/mpiacct",
@@ -114,6 +116,25 @@ static bool set_number(uint32_t *field, const struct key *key, const char *value
     return true;
 }
 
+bool config_is_mariadb(const char *location)
+{
+    return strncmp(location, MARIADB_SCHEME, strlen(MARIADB_SCHEME)) == 0;
+}
+
+/* The value may hold a password, so no message repeats it. */
+static bool check_location(const struct key *key, const char *value, struct error *error)
+{
+    if (!config_is_mariadb(value))
+        return *value == '/' ||
+               fail(error, "%s must be an absolute path, or begin with " MARIADB_SCHEME, key->name);
+    const char *const user = value + strlen(MARIADB_SCHEME);
+    return !strchr(user, '@') || user[strcspn(user, ":@")] == '@' ||
+           fail(error,
+                "%s must hold no password, since users can read this file: change the "
+                "password, and put it in a StoragePassFile",
+                key->name);
+}
+
 /* An empty value means the default, as in slurm.conf. */
 static bool set(struct config *config, const struct key *key, const char *value,
                 struct error *error)
@@ -126,6 +147,8 @@ static bool set(struct config *config, const struct key *key, const char *value,
         return set_number(field_of(config, key), key, value, error);
     if (key->kind == PATH && value && *value != '/')
         return fail(error, "%s cannot be \"%.60s\": use an absolute path", key->name, value);
+    if (key->kind == LOCATION && !check_location(key, value, error))
+        return false;
     return set_text(field_of(config, key), value) || fail(error, "out of memory");
 }
 
@@ -152,6 +175,20 @@ static const char *slurm_conf_path(void)
     return SLURM_CONF_FILE;
 }
 
+static bool add_pass_file(struct config *config, struct error *error)
+{
+    char *whole;
+
+    if (!config->storage_pass_file || !config_is_mariadb(config->storage))
+        return true;
+    if (asprintf(&whole, "%s%cpassfile=%s", config->storage,
+                 strchr(config->storage, '?') ? '&' : '?', config->storage_pass_file) < 0)
+        return fail(error, "out of memory");
+    free(config->storage);
+    config->storage = whole;
+    return true;
+}
+
 bool config_load(struct config *config, const char *path, struct error *error)
 {
     char beside_slurm[PATH_MAX];
@@ -174,7 +211,7 @@ bool config_load(struct config *config, const char *path, struct error *error)
         if (access(path, F_OK) != 0 && errno == ENOENT)
             return true;
     }
-    return keyfile_read(path, visit_own, config, error);
+    return keyfile_read(path, visit_own, config, error) && add_pass_file(config, error);
 }
 
 /* SlurmctldHost is NAME or NAME(ADDRESS), once for each controller. */
@@ -250,7 +287,7 @@ bool config_is_collector(const struct config *config, uid_t uid)
 void config_clear(struct config *config)
 {
     for (const struct key *key = keys; key->name; key++)
-        if (key->kind == TEXT || key->kind == PATH)
+        if (key->kind == TEXT || key->kind == PATH || key->kind == LOCATION)
             free(*(char **)field_of(config, key));
     free(config->slurm_conf);
     free(config->cluster_name);

@@ -7,6 +7,8 @@
 
 #include "common/error.h"
 
+#define MARIADB_SCHEME "mariadb://"
+
 enum measure { MEASURE_REQUESTED, MEASURE_ALL, MEASURE_NONE };
 enum summary_field { SUMMARY_SYSTEM_COMMENT, SUMMARY_ADMIN_COMMENT, SUMMARY_NONE };
 
@@ -19,7 +21,8 @@ struct config {
     char *collector_hosts;
     uint32_t collector_port;
     char *collector_user;
-    char *storage;
+    char *storage; /* for store_create: an address includes storage_pass_file */
+    char *storage_pass_file;
     char *spool_dir;
     char *run_dir;
     char *munge_socket;
@@ -47,6 +50,9 @@ bool config_load(struct config *config, const char *path, struct error *error);
 /* Adds what slurm.conf says, as far as it can be read, and makes the controllers the default for
  * collector_hosts. It is apart from config_load because slurm.conf can be large. */
 void config_add_slurm(struct config *config);
+
+/* Whether a store's location is an address, and not a file. */
+bool config_is_mariadb(const char *location);
 
 /* Whether uid is root or SlurmUser. Call config_add_slurm first. */
 bool config_is_slurm_admin(const struct config *config, uid_t uid);

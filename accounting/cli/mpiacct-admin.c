@@ -1,4 +1,5 @@
 /* mpiacct-admin: an administrator's tasks. */
+#include <glib.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,7 +9,8 @@
 #include "accounting/node/spool.h"
 #include "common/clock.h"
 
-static bool flush(struct config *config, struct error *error)
+static bool flush(struct config *config, __attribute__((unused)) const char *operand,
+                  struct error *error)
 {
     struct flush run = {
         .start_by = UINT64_MAX, .patience = 10 * NS_PER_S, .deadline = UINT64_MAX, .insist = true};
@@ -25,24 +27,27 @@ static bool flush(struct config *config, struct error *error)
 
 static const struct task_entry {
     const char *name;
-    bool (*run)(struct config *config, struct error *error);
+    const char *operand; /* its name, if the task needs one */
+    bool (*run)(struct config *config, const char *operand, struct error *error);
     const char *help;
 } tasks[] = {
-    {"flush", flush, "send this node's spooled records to the collector"},
+    {"flush", NULL, flush, "send this node's spooled records to the collector"},
     {0},
 };
 
 static void describe_tasks(struct manual *manual)
 {
     manual_section(manual, "Tasks");
-    for (const struct task_entry *task = tasks; task->name; task++)
-        manual_item(manual, task->name, task->help);
+    for (const struct task_entry *task = tasks; task->name; task++) {
+        g_autofree char *usage = g_strjoin(" ", task->name, task->operand, NULL);
+        manual_item(manual, usage, task->help);
+    }
 }
 
 static const struct program program = {
     .name = "mpiacct-admin",
     .summary = "an administrator's tasks for mpiacct",
-    .usage = "TASK",
+    .usage = "TASK [FILE]",
     .description = "Do one task. The configuration is $MPIACCT_CONF, or else mpiacct.conf beside "
                    "slurm.conf.",
     .examples = "mpiacct-admin flush",
@@ -58,10 +63,12 @@ static bool run_task(char **words, struct error *error)
         return fail(error, "name a task; see mpiacct-admin --help");
     while (task->name && strcmp(task->name, words[0]) != 0)
         task++;
-    if (!task->name || words[1])
-        return fail(error, "unexpected \"%.60s\"; see mpiacct-admin --help",
-                    words[task->name ? 1 : 0]);
-    const bool ok = config_load(&config, NULL, error) && task->run(&config, error);
+    if (task->operand && !words[1])
+        return fail(error, "%s needs a %s; see mpiacct-admin --help", task->name, task->operand);
+    const char *const extra = words[!task->name ? 0 : task->operand ? 2 : 1];
+    if (extra || !task->name)
+        return fail(error, "unexpected \"%.60s\"; see mpiacct-admin --help", extra);
+    const bool ok = config_load(&config, NULL, error) && task->run(&config, words[1], error);
     config_clear(&config);
     return ok;
 }

@@ -21,13 +21,14 @@ struct arrival {
 static int64_t update_known(struct store *store, const struct arrival *arrival)
 {
     const Record__Node *const record = arrival->record;
-    struct statement *const select = sql_bind_text(
-        SQL(store,
-            "SELECT r.id, r.job, r.sequence FROM jobs j JOIN records r ON r.job = j.id"
-            " WHERE j.raw_id = ? AND r.record_id = ? AND r.step = ? AND r.node = ?",
-            record->job_id, (int64_t)record->id, arrival->step),
-        record->node);
+    struct statement *const select =
+        (SQL(store,
+             "SELECT r.id, r.job, r.sequence FROM jobs j JOIN records r ON r.job = j.id"
+             " WHERE j.raw_id = ? AND r.record_id = ? AND r.step = ? AND r.node = ?"
+             " AND j.cluster = ?",
+             record->job_id, (int64_t)record->id, arrival->step));
 
+    sql_bind_text(sql_bind_text(select, record->node), arrival->key.cluster);
     if (!sql_row(select))
         return 0;
     const int64_t row = sql_int(select);
@@ -143,13 +144,14 @@ bool store_add(struct store *store, const char *cluster, const uint8_t *record, 
 bool store_next_job_id(struct store *store, uint32_t *job_id, struct error *error)
 {
     store_begin(store);
-    const int64_t given = sql_value(sql_start(store, "SELECT last_id FROM local_ids"));
+    const int64_t given = sql_value(sql_start(store, "SELECT MAX(last_id) FROM local_ids"));
     const int64_t stored = sql_value(sql_start(store, "SELECT MAX(raw_id) FROM jobs"));
     const int64_t last = MAX(given, stored);
     if (last >= UINT32_MAX)
         sql_fail(store, "it has no job ids left");
     *job_id = (uint32_t)last + 1;
-    sql_run(SQL(store, "UPDATE local_ids SET last_id = ?", *job_id));
+    sql_run(sql_start(store, "DELETE FROM local_ids"));
+    sql_run(SQL(store, "INSERT INTO local_ids (last_id) VALUES (?)", *job_id));
     return store_commit(store, error);
 }
 

@@ -33,8 +33,8 @@ static void list_add(struct list *list, const char *column, bool text)
     const bool present = g_hash_table_contains(list->present, column);
 
     if (!present && list->add_missing) {
-        g_autofree char *alter = g_strdup_printf("ALTER TABLE %s ADD COLUMN %s %s", list->table,
-                                                 column, text ? "TEXT" : "BIGINT");
+        g_autofree char *alter = g_strdup_printf("ALTER TABLE %s {add column} %s %s", list->table,
+                                                 column, text ? "{text}" : "BIGINT");
         sql_script(list->store, alter);
     }
     g_string_append_printf(list->read, "%s%s", comma,

@@ -7,7 +7,8 @@
 #include "accounting/store/jobs.h"
 #include "common/clock.h"
 
-/* Else selectors that repeat a large array could take all memory. */
+/* Else selectors that repeat a large array, or long listings in the collector, could take all
+ * memory. */
 enum { MOST_SELECTED = 1 << 20 };
 
 #define FIND(condition)                                                                    \
@@ -136,6 +137,10 @@ static void collect(const struct search *search, struct statement *row, uint32_t
         match.wanted =
             ran_on_nodes(search, match.job, sql_text(row)) && ran_programs(search, match.job);
         g_array_append_val(search->matches, match);
+        if (search->matches->len > MOST_SELECTED && selector != NO_SELECTOR)
+            sql_fail(search->store, "the job ids match too many jobs; ask for fewer at a time");
+        else if (search->matches->len > MOST_SELECTED && search->reader->may_see)
+            sql_fail(search->store, "over a million jobs match; ask for a shorter period");
     }
 }
 
@@ -230,8 +235,6 @@ GArray *find_jobs(struct store *store, const Query__Request *request,
     if (request->n_selectors == 0)
         collect(&search, find_recent(store, filter), NO_SELECTOR);
     for (uint32_t i = 0; i < request->n_selectors; i++) {
-        if (matches->len > MOST_SELECTED)
-            sql_fail(store, "the job ids match too many jobs; ask for fewer at a time");
         collect(&search, find_selected(store, request->selectors[i]), i);
     }
     if (!request->duplicates)

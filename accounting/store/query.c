@@ -3,7 +3,7 @@
 #include "accounting/store/find.h"
 #include "accounting/store/jobs.h"
 
-enum { PAGE_SIZE = 64 << 10 };
+enum { PAGE_SIZE = 64 << 10, STEPS_AT_ONCE = 256 };
 
 struct answer {
     struct store *store;
@@ -52,7 +52,8 @@ static bool make_room(struct answer *answer)
 static void add_records(struct answer *answer, int64_t job, int64_t step)
 {
     g_autoptr(GArray) rows = sql_values(
-        SQL(answer->store, "SELECT id FROM records WHERE job = ? AND step = ?", job, step));
+        SQL(answer->store, "SELECT id FROM records WHERE job = ? AND step = ? ORDER BY node", job,
+            step));
 
     for (unsigned i = 0; i < rows->len && make_room(answer); i++) {
         struct statement *const select = SQL(answer->store, "SELECT data FROM records WHERE id = ?",
@@ -138,16 +139,19 @@ static bool add_step(struct answer *answer, const struct choice *choice, struct 
 
 static void add_steps(struct answer *answer, const struct choice *choice)
 {
+    const int64_t most = answer->request->depth == QUERY__DEPTH__RECORDS ? 1 : STEPS_AT_ONCE;
     int64_t step = INT64_MIN;
 
     /* The statement starts afresh after each interruption. */
     for (bool more = true; more && make_room(answer);) {
         struct statement *const select = SQL(answer->store,
                                              "SELECT step, {step details}, {step totals} FROM steps"
-                                             " WHERE job = ? AND step > ? ORDER BY step",
-                                             choice->job, step);
+                                             " WHERE job = ? AND step > ? ORDER BY step LIMIT ?",
+                                             choice->job, step, most);
         bool wants_records = false;
-        while (!wants_records && answer->page->len < PAGE_SIZE && (more = sql_row(select))) {
+        for (int64_t got = 0; got < most && !wants_records && answer->page->len < PAGE_SIZE &&
+                              (more = sql_row(select));
+             got++) {
             step = sql_int(select);
             wants_records = add_step(answer, choice, select, (uint32_t)step) &&
                             answer->request->depth == QUERY__DEPTH__RECORDS;

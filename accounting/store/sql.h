@@ -1,5 +1,5 @@
-/* Statements, for use inside the store. Only this layer and schema.c know SQLite: the SQL of the
- * other files keeps to what MariaDB takes too.
+/* Statements, for use inside the store. Their SQL keeps to what both SQLite and MariaDB take, with
+ * the names of dialect.h for the rest.
  *
  * The first failure sticks: later statements do nothing and give no rows, until sql_finish reports
  * it. Parameters are bound, and columns are read, from left to right. */
@@ -12,9 +12,8 @@
 
 struct statement;
 
-/* Returns NULL if the file cannot be opened. Until sql_adopt, closing leaves the file as it is. */
-struct store *sql_open(const char *path, bool writable, struct error *error);
-void sql_adopt(struct store *store);
+/* The most bytes in a text that is part of a key. */
+#define SQL_KEY_TEXT_MAX 255
 
 /* Makes "{name}" stand for text in statements. */
 void sql_define(struct store *store, const char *name, const char *text);
@@ -30,8 +29,9 @@ void sql_begin_reading(struct store *store);
 /* Ends the transaction if there is one, and reports and forgets a failure. */
 bool sql_finish(struct store *store, struct error *error);
 
-/* text must be a constant, since its address finds the prepared statement again. That has one
- * user at a time. SQL also binds the first parameters, which must be integers. */
+/* text must be a constant or from g_intern_string, since its address finds the prepared statement
+ * again. That has one user at a time. SQL also binds the first parameters, which must be integers.
+ */
 struct statement *sql_start(struct store *store, const char *text);
 #define SQL(store, text, ...)                                             \
     sql_bind_ints(sql_start(store, text), (const int64_t[]){__VA_ARGS__}, \
@@ -43,8 +43,10 @@ struct statement *sql_bind_int(struct statement *statement, int64_t value);
 struct statement *sql_bind_optional(struct statement *statement, bool known, int64_t value);
 struct statement *sql_bind_text(struct statement *statement, const char *text);
 struct statement *sql_bind_blob(struct statement *statement, GBytes *blob);
+struct statement *sql_bind_bytes(struct statement *statement, const void *data, size_t size);
 
-/* Moves to the next row. Call sql_stop if you leave before it returns false. */
+/* Moves to the next row. Call sql_stop if you leave before it returns false. Other statements may
+ * run meanwhile. MariaDB sends all rows in any case, so give a LIMIT if you want few of many. */
 bool sql_row(struct statement *statement);
 void sql_stop(struct statement *statement);
 

@@ -17,13 +17,19 @@ enum store_mode {
     STORE_FOLLOW, /* beside the collector: what it writes can be asked of Slurm again */
 };
 
-/* Opens the file, and unless mode is STORE_READ brings it up to this version. Returns NULL for a
- * file of a newer version or of another program, and leaves that as it is. */
-struct store *store_create(const char *path, enum store_mode mode, struct error *error);
+/* Opens a SQLite file or a mariadb:// address, and in a mode that creates brings it up to this
+ * version. Returns NULL for a store of a newer version or of another program, and leaves that as it
+ * is. If the connection to MariaDB is lost, the next transaction makes a new one. */
+struct store *store_create(const char *location, enum store_mode mode, struct error *error);
 void store_destroy(struct store *store);
 
+/* go_on is asked every few rows. Once it returns false, the work in hand fails with its error. */
+typedef bool store_guard(void *context, struct error *error);
+void store_set_guard(struct store *store, store_guard *go_on, void *context);
+
 /* Changes go between these two. A failure on the way undoes them all, and store_commit reports
- * it. Once that succeeds they are durable. */
+ * it. Once that succeeds they are durable. After a failure they may be, if only MariaDB's answer
+ * was lost. All such transactions of a store run one after another, whoever makes them. */
 void store_begin(struct store *store);
 bool store_commit(struct store *store, struct error *error);
 

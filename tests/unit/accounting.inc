@@ -3,7 +3,7 @@ check_LTLIBRARIES = tests/unit/libscratch.la
 tests_unit_libscratch_la_SOURCES = \
 	tests/unit/made_up.c tests/unit/made_up.h \
 	tests/unit/scratch_store.c tests/unit/scratch_store.h
-tests_unit_libscratch_la_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
+tests_unit_libscratch_la_CPPFLAGS = $(ACCOUNTING_CPPFLAGS) $(MARIADB_CFLAGS)
 scratch_libs = tests/unit/libscratch.la $(CLI_LDADD) $(CMOCKA_LIBS)
 
 check_PROGRAMS += tests/unit/store_file

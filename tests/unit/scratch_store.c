@@ -1,5 +1,6 @@
 #include "tests/unit/scratch_store.h"
 
+#include <mysql.h>
 #include <unistd.h>
 
 #include "accounting/cli/jobid.h"
@@ -8,15 +9,41 @@ struct scratch scratch;
 
 static char *shown;
 
+bool scratch_is_mariadb(void)
+{
+    return getenv("MPIACCT_TEST_MARIADB");
+}
+
+void scratch_tell_server(const char *statement)
+{
+    MYSQL *const server = mysql_init(NULL);
+
+    if (mysql_real_connect(server, NULL, "root", "", NULL, 0, getenv("MPIACCT_TEST_MARIADB"), 0))
+        mysql_query(server, statement);
+    assert_string_equal(mysql_error(server), "");
+    mysql_close(server);
+}
+
+char *scratch_location(const char *name)
+{
+    if (!scratch_is_mariadb())
+        return g_strdup_printf("%s/%s.db", scratch.directory, name);
+    g_autofree char *create = g_strconcat("CREATE OR REPLACE DATABASE ", name, NULL);
+    scratch_tell_server(create);
+    return g_strdup_printf("mariadb://root@localhost/%s?socket=%s", name,
+                           getenv("MPIACCT_TEST_MARIADB"));
+}
+
 int scratch_set_up(void **state)
 {
-    struct error error;
+    struct error error = {""};
 
     (void)state;
     scratch.directory = g_dir_make_tmp("mpiacct-XXXXXX", NULL);
-    scratch.path = g_build_filename(scratch.directory, "store.db", NULL);
+    scratch.path = scratch_location("store");
     scratch.store = store_create(scratch.path, STORE_SERVE, &error);
-    return scratch.store ? 0 : -1;
+    assert_string_equal(error.text, "");
+    return 0;
 }
 
 int scratch_tear_down(void **state)

@@ -1,4 +1,5 @@
-/* A store in a new directory for each test, and what mpiacct prints from it. */
+/* A new store for each test, and what mpiacct prints from it. It is a file, or under
+ * scripts/with-mariadb a database of that server. */
 #ifndef MPIACCT_TESTS_SCRATCH_STORE_H
 #define MPIACCT_TESTS_SCRATCH_STORE_H
 
@@ -12,12 +13,18 @@
 
 extern struct scratch {
     char *directory;
-    char *path;
+    char *path; /* or address */
     struct store *store;
 } scratch;
 
 int scratch_set_up(void **state);
 int scratch_tear_down(void **state);
+
+bool scratch_is_mariadb(void);
+void scratch_tell_server(const char *statement);
+
+/* Room for another store of the same kind. Free the text with g_free. */
+char *scratch_location(const char *name);
 
 void scratch_add(const struct made_up *record);
 #define ADD(...) scratch_add(&(struct made_up){__VA_ARGS__})

@@ -149,5 +149,6 @@ int main(void)
     };
 
     umask(0);
+    unsetenv("MPIACCT_TEST_MARIADB");
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

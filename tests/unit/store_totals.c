@@ -122,6 +122,8 @@ TEST(a_large_step_is_small_on_disk_and_comes_back_whole)
         g_string_append_printf(in_order, "%d|n%d\n", rank, rank % BIG_NODES);
     assert_true(strcmp(SHOW("1", "Rank,Node", VIEW_RANKS), in_order->str) == 0);
 
+    if (scratch_is_mariadb())
+        return; /* InnoDB's files grow by megabytes */
     store_destroy(g_steal_pointer(&scratch.store));
     struct error error;
     store_destroy(store_create(scratch.path, STORE_SERVE, &error));

@@ -1,0 +1,31 @@
+/* The few things that SQLite and MariaDB spell differently: X(name, SQLite, MariaDB). In any
+ * statement, "{name}" stands for the right one. */
+#ifndef MPIACCT_STORE_DIALECT_H
+#define MPIACCT_STORE_DIALECT_H
+
+#define MARIADB_TABLE "ENGINE=InnoDB ROW_FORMAT=DYNAMIC CHARSET=binary"
+
+#define DIALECT(X)                                                                       \
+    /* Types. Text holds any bytes but NUL, and compares by them. */                     \
+    X("id", "INTEGER PRIMARY KEY", "BIGINT PRIMARY KEY AUTO_INCREMENT")                  \
+    X("key text", "TEXT", "VARBINARY(" G_STRINGIFY(SQL_KEY_TEXT_MAX) ")")                \
+    X("text", "TEXT", "LONGBLOB")                                                        \
+    X("bytes", "BLOB", "LONGBLOB")                                                       \
+    /* What follows the columns of a table with an {id}, or with another primary key. */ \
+    X("numbered", "", MARIADB_TABLE)                                                     \
+    X("keyed", "WITHOUT ROWID", MARIADB_TABLE)                                           \
+    /* Around the condition of an index that may leave out the other rows. */            \
+    X("only", "WHERE", "/*")                                                             \
+    X("end only", "", "*/")                                                              \
+    X("add column", "ADD COLUMN", "ADD COLUMN IF NOT EXISTS")                            \
+    X("create view", "CREATE VIEW IF NOT EXISTS", "CREATE OR REPLACE VIEW")              \
+    X("insert if new", "INSERT OR IGNORE", "INSERT IGNORE")                              \
+    X("or update", "ON CONFLICT DO UPDATE SET", "ON DUPLICATE KEY UPDATE")               \
+    X("div", "/", "DIV")                                                                 \
+    X("least", "MIN", "LEAST")                                                           \
+    X("greatest", "MAX", "GREATEST")                                                     \
+    X("columns of ?", "SELECT name FROM pragma_table_info(?)",                           \
+      "SELECT column_name FROM information_schema.columns"                               \
+      " WHERE table_schema = DATABASE() AND table_name = ?")
+
+#endif

@@ -1,0 +1,400 @@
+/* The store as a database of MariaDB.
+ *
+ * Statements go as text with their parameters written in, because then those without rows can wait
+ * and share a round trip with the next that has some. Rows are read as they arrive. Only when
+ * another statement needs the connection are the rest set aside. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "accounting/store/driver.h"
+#include "accounting/store/mariadb_login.h"
+#include "accounting/store/row_queue.h"
+
+/* Well below any max_allowed_packet in use, which is 16 MiB by default. */
+enum { MOST_WAITING = 256 << 10 };
+
+struct connection {
+    MYSQL *mysql; /* NULL once it is lost */
+    bool in_use;  /* something was sent since the last finish */
+    bool in_transaction;
+    GString *waiting;
+    struct statement *reader; /* the one whose rows are on their way */
+    MYSQL_RES *result;
+};
+
+struct query {
+    char **pieces; /* of the text, around the parameters */
+    int parameters;
+    GString *text;
+    bool running;
+    /* For each column a size_t, which is 0 for NULL, and so many bytes, the last of them NUL. */
+    GString *row;
+    size_t offset; /* of the next column */
+    struct row_queue set_aside;
+};
+
+static void fail_with_server(struct store *store)
+{
+    const struct connection *const connection = store->connection;
+
+    sql_fail(store, mysql_error(connection->mysql));
+}
+
+static void end_result(struct connection *connection)
+{
+    g_clear_pointer(&connection->result, mysql_free_result);
+    connection->reader = NULL;
+}
+
+static bool fetch(struct store *store, GString *row)
+{
+    struct connection *const connection = store->connection;
+    MYSQL_ROW cells = mysql_fetch_row(connection->result);
+
+    if (!cells) {
+        if (mysql_errno(connection->mysql))
+            fail_with_server(store);
+        end_result(connection);
+        return false;
+    }
+    const unsigned long *const lengths = mysql_fetch_lengths(connection->result);
+    const unsigned count = mysql_num_fields(connection->result);
+    size_t total = 0;
+    for (unsigned i = 0; i < count; i++)
+        total += sizeof(size_t) + lengths[i] + 1;
+    char *end = g_string_set_size(row, total)->str;
+    for (unsigned i = 0; i < count; i++) {
+        const size_t size = cells[i] ? lengths[i] + 1 : 0;
+        end = mempcpy(end, &size, sizeof size);
+        if (cells[i]) {
+            end = mempcpy(end, cells[i], lengths[i]);
+            *end++ = '\0';
+        }
+    }
+    g_string_truncate(row, (size_t)(end - row->str));
+    return true;
+}
+
+static void fail_with_queue(struct store *store)
+{
+    struct error reason;
+
+    error_set(&reason, "cannot keep rows in %s: %m", g_get_tmp_dir());
+    sql_fail(store, reason.text);
+}
+
+static void set_rows_aside(struct store *store)
+{
+    struct connection *const connection = store->connection;
+    struct query *const query = connection->reader->prepared;
+    g_autoptr(GString) row = g_string_new("");
+
+    while (!store->failed && fetch(store, row))
+        if (!row_queue_push(&query->set_aside, row))
+            fail_with_queue(store);
+    end_result(connection);
+}
+
+/* Never within a transaction, whose first half would be gone. */
+static void reconnect_if_lost(struct store *store)
+{
+    struct connection *const connection = store->connection;
+    struct error reason;
+
+    if (connection->mysql && mysql_ping(connection->mysql) == 0)
+        return;
+    g_clear_pointer(&connection->mysql, mysql_close);
+    connection->mysql = mariadb_login(store->location, &reason);
+    if (!connection->mysql)
+        sql_fail(store, reason.text);
+}
+
+/* The server stops at the first statement that fails. The last one's rows go to reader. */
+static void send_waiting(struct store *store, struct statement *reader)
+{
+    struct connection *const connection = store->connection;
+    GString *const waiting = connection->waiting;
+
+    if (connection->reader)
+        set_rows_aside(store);
+    if (!connection->in_use)
+        reconnect_if_lost(store);
+    connection->in_use = true;
+    MYSQL *const mysql = connection->mysql;
+    int status = store->failed ? -1 : mysql_real_query(mysql, waiting->str, waiting->len) != 0;
+    g_string_truncate(waiting, 0);
+    for (; status == 0; status = mysql_next_result(mysql)) {
+        connection->result = mysql_field_count(mysql) > 0 ? mysql_use_result(mysql) : NULL;
+        if (connection->result && reader && !mysql_more_results(mysql)) {
+            connection->reader = reader;
+            return;
+        }
+        end_result(connection);
+    }
+    if (status > 0)
+        fail_with_server(store);
+}
+
+static void put_off(struct store *store, const char *text, size_t size)
+{
+    struct connection *const connection = store->connection;
+
+    if (connection->waiting->len > 0)
+        g_string_append_c(connection->waiting, ';');
+    g_string_append_len(connection->waiting, text, (gssize)size);
+}
+
+static void script(struct store *store, const char *text)
+{
+    put_off(store, text, strlen(text));
+    send_waiting(store, NULL);
+}
+
+static bool open_database(struct store *store, enum store_mode mode, struct error *error)
+{
+    struct connection *const connection = g_new0(struct connection, 1);
+
+    (void)mode;
+    store->connection = connection;
+    connection->waiting = g_string_new("");
+    connection->mysql = mariadb_login(store->location, error);
+    return connection->mysql || fail(error, "cannot open the store in MariaDB: %s", error->text);
+}
+
+static void close_database(struct store *store)
+{
+    struct connection *const connection = store->connection;
+
+    g_clear_pointer(&connection->mysql, mysql_close);
+    g_string_free(connection->waiting, true);
+    g_free(connection);
+}
+
+/* The table mpiacct is made first, and marks the database as ours. It has one row. */
+static int64_t read_version(struct store *store)
+{
+    struct statement *const tables =
+        sql_start(store, "SELECT MAX(table_name = 'mpiacct') FROM information_schema.tables"
+                         " WHERE table_schema = DATABASE()");
+    int64_t ours = false;
+    const bool any = sql_row(tables) && sql_optional(tables, &ours);
+
+    sql_stop(tables);
+    if (ours)
+        return sql_value(sql_start(store, "SELECT version FROM mpiacct"));
+    return any ? FOREIGN_VERSION : 0;
+}
+
+static void stamp(struct store *store, int64_t version)
+{
+    sql_run(SQL(store, "UPDATE mpiacct SET version = GREATEST(version, ?)", version));
+}
+
+static void adopt(struct store *store, enum store_mode mode, bool empty)
+{
+    (void)mode;
+    if (empty)
+        sql_script(store, "CREATE TABLE IF NOT EXISTS mpiacct (id BIGINT PRIMARY KEY,"
+                          "  version BIGINT NOT NULL, turn BIGINT NOT NULL) {keyed};"
+                          "INSERT IGNORE INTO mpiacct VALUES (1, 0, 0)");
+}
+
+/* Writers queue for the lock of one row, and their view of the data begins once they have it.
+ * Between the servers of a Galera cluster, the change to that row makes the later commit fail. */
+static void begin(struct store *store, bool writing)
+{
+    struct connection *const connection = store->connection;
+    const char *const text =
+        writing ? "BEGIN;UPDATE mpiacct SET turn = turn + 1 WHERE id = 1" : "BEGIN";
+
+    put_off(store, text, strlen(text));
+    connection->in_transaction = true;
+}
+
+static void finish(struct store *store)
+{
+    struct connection *const connection = store->connection;
+
+    if (connection->in_transaction)
+        put_off(store, "COMMIT", strlen("COMMIT"));
+    if (!store->failed && connection->waiting->len > 0)
+        send_waiting(store, NULL);
+    if (store->failed) {
+        /* That rolls back, and a Galera server that has left its cluster is not asked again. */
+        end_result(connection);
+        g_clear_pointer(&connection->mysql, mysql_close);
+        g_string_truncate(connection->waiting, 0);
+    }
+    connection->in_use = connection->in_transaction = false;
+}
+
+static int64_t last_id(struct store *store)
+{
+    const struct connection *const connection = store->connection;
+
+    if (connection->waiting->len > 0)
+        send_waiting(store, NULL);
+    return store->failed ? 0 : (int64_t)mysql_insert_id(connection->mysql);
+}
+
+static void prepare(struct statement *statement, const char *text)
+{
+    struct query *const query = g_new0(struct query, 1);
+
+    /* At each question mark that is not between quotes. */
+    query->pieces = g_regex_split_simple("'[^']*'(*SKIP)(*FAIL)|\\?", text, 0, 0);
+    query->parameters = (int)g_strv_length(query->pieces) - 1;
+    query->text = g_string_new(query->pieces[0]);
+    query->row = g_string_new("");
+    statement->prepared = query;
+}
+
+static void reset(struct statement *statement)
+{
+    struct connection *const connection = statement->store->connection;
+    struct query *const query = statement->prepared;
+
+    if (connection->reader == statement) {
+        /* Else the library would first read all the rows that nobody wants now. */
+        if (statement->store->failed)
+            mariadb_cancel(connection->mysql);
+        end_result(connection);
+    }
+    row_queue_clear(&query->set_aside);
+    g_string_truncate(query->text, strlen(query->pieces[0]));
+    query->running = false;
+}
+
+static void destroy(struct statement *statement)
+{
+    struct query *const query = statement->prepared;
+
+    reset(statement);
+    g_strfreev(query->pieces);
+    g_string_free(query->text, true);
+    g_string_free(query->row, true);
+    g_free(query);
+}
+
+static void end_parameter(struct statement *statement)
+{
+    struct query *const query = statement->prepared;
+
+    if (statement->parameter > query->parameters)
+        sql_fail(statement->store, "a statement has too many values");
+    else
+        g_string_append(query->text, query->pieces[statement->parameter]);
+}
+
+static void bind_int(struct statement *statement, int64_t value)
+{
+    struct query *const query = statement->prepared;
+    char digits[sizeof "-9223372036854775808"];
+
+    snprintf(digits, sizeof digits, "%" PRId64, value);
+    g_string_append(query->text, digits);
+    end_parameter(statement);
+}
+
+/* The session's character set and SQL mode are ours, so only these two bytes have a meaning. */
+static void append_quoted(GString *text, const char *data, size_t size)
+{
+    const size_t start = text->len;
+    char *end = g_string_set_size(text, start + 2 * size + 2)->str + start;
+
+    *end++ = '\'';
+    for (size_t i = 0; i < size; i++) {
+        if (data[i] == '\'' || data[i] == '\\')
+            *end++ = data[i];
+        *end++ = data[i];
+    }
+    *end++ = '\'';
+    g_string_truncate(text, (size_t)(end - text->str));
+}
+
+static void bind_bytes(struct statement *statement, const void *data, size_t size, bool text)
+{
+    struct query *const query = statement->prepared;
+
+    (void)text;
+    if (data)
+        append_quoted(query->text, data, size);
+    else
+        g_string_append(query->text, "NULL");
+    end_parameter(statement);
+}
+
+static bool step(struct statement *statement)
+{
+    struct store *const store = statement->store;
+    const struct connection *const connection = store->connection;
+    struct query *const query = statement->prepared;
+
+    if (!query->running) {
+        put_off(store, query->text->str, query->text->len);
+        send_waiting(store, statement);
+    }
+    query->running = true;
+    query->offset = 0;
+    if (connection->reader == statement)
+        return fetch(store, query->row);
+    if (row_queue_is_empty(&query->set_aside))
+        return false;
+    if (!row_queue_pop(&query->set_aside, query->row))
+        fail_with_queue(store);
+    return !store->failed;
+}
+
+static void run(struct statement *statement)
+{
+    const struct connection *const connection = statement->store->connection;
+    const struct query *const query = statement->prepared;
+
+    put_off(statement->store, query->text->str, query->text->len);
+    if (connection->waiting->len > MOST_WAITING)
+        send_waiting(statement->store, NULL);
+}
+
+static const void *read_bytes(struct statement *statement, size_t *size, bool text)
+{
+    struct query *const query = statement->prepared;
+    size_t stored = 0;
+
+    (void)text;
+    if (query->offset < query->row->len)
+        memcpy(&stored, query->row->str + query->offset, sizeof stored);
+    query->offset += sizeof stored + stored;
+    *size = stored > 0 ? stored - 1 : 0;
+    return stored > 0 ? query->row->str + query->offset - stored : NULL;
+}
+
+static bool read_int(struct statement *statement, int64_t *value)
+{
+    size_t size;
+    const char *const digits = read_bytes(statement, &size, true);
+
+    *value = digits ? strtoll(digits, NULL, 10) : 0;
+    return digits;
+}
+
+const struct driver mariadb_driver = {
+    .open = open_database,
+    .close = close_database,
+    .version = read_version,
+    .stamp = stamp,
+    .adopt = adopt,
+    .begin = begin,
+    .finish = finish,
+    .script = script,
+    .last_id = last_id,
+    .prepare = prepare,
+    .destroy = destroy,
+    .bind_int = bind_int,
+    .bind_bytes = bind_bytes,
+    .step = step,
+    .run = run,
+    .reset = reset,
+    .read_int = read_int,
+    .read_bytes = read_bytes,
+};
