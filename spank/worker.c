@@ -215,6 +215,7 @@ static void *work(void *argument)
 
     gather_start_network(worker->gather, worker->board);
     config_add_slurm(worker->config);
+    worker->step.cluster = worker->config->cluster_name;
     for (;;) {
         poll(watched, 2, send_due_snapshot(worker));
         if (watched[0].revents)

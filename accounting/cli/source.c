@@ -3,7 +3,7 @@
 #include "accounting/wire/link.h"
 #include "common/clock.h"
 
-enum { CONNECT_SECONDS = 5, ANSWER_SECONDS = 30 };
+enum { ANSWER_SECONDS = 30 };
 
 static uint64_t after(uint64_t seconds)
 {
@@ -15,11 +15,11 @@ static bool converse(struct link *link, const Query__Request *request,
 {
     uint8_t *const packed = g_malloc(query__request__get_packed_size(request));
     const size_t size = query__request__pack(request, packed);
-    const bool sent = link_send(link, FRAME_QUERY, packed, size, after(ANSWER_SECONDS), error);
     struct link_reply reply;
+    bool got = link_ask(link, FRAME_QUERY, packed, size, &reply, after(ANSWER_SECONDS), error);
 
     g_free(packed);
-    while (sent && link_receive(link, &reply, after(ANSWER_SECONDS), error)) {
+    for (; got; got = link_receive(link, &reply, after(ANSWER_SECONDS), error)) {
         if (reply.type == FRAME_END)
             return true;
         if (reply.type != FRAME_ROWS)
@@ -38,7 +38,7 @@ static bool query_collector(const Query__Request *request, const struct store_re
 
     if (config_load(&config, NULL, error)) {
         config_add_slurm(&config);
-        link = link_create(&config, after(CONNECT_SECONDS), error);
+        link = link_create(&config, error);
     }
     const bool ok = link && converse(link, request, reader, error);
     link_destroy(link);

@@ -122,8 +122,7 @@ static bool submit(struct link *link, const ProtobufCBinaryData *packed, uint64_
     const struct frame_digest digest = frame_digest(packed->data, packed->len);
     struct link_reply reply;
 
-    if (!link_send(link, FRAME_RECORD, packed->data, packed->len, deadline, error) ||
-        !link_receive(link, &reply, deadline, error))
+    if (!link_ask(link, FRAME_RECORD, packed->data, packed->len, &reply, deadline, error))
         return false;
     if ((reply.type != FRAME_STORED && reply.type != FRAME_REJECTED) ||
         reply.size < sizeof digest || memcmp(reply.body, &digest, sizeof digest) != 0)
@@ -137,7 +136,7 @@ static bool submit(struct link *link, const ProtobufCBinaryData *packed, uint64_
 bool spool_bypass(const struct config *config, const ProtobufCBinaryData *packed, uint64_t deadline,
                   struct error *error)
 {
-    struct link *const link = link_create(config, deadline, error);
+    struct link *const link = link_create(config, error);
     bool stored = false;
 
     if (link)
@@ -174,7 +173,7 @@ static bool send_packed(struct sender *sender, const ProtobufCBinaryData *packed
                                   : start + flush->patience;
 
     if (!sender->link)
-        sender->link = link_create(sender->config, deadline, error);
+        sender->link = link_create(sender->config, error);
     if (sender->link && submit(sender->link, packed, deadline, stored, error))
         return true;
     /* A refusal costs a step nothing, so the next may as well try again. */

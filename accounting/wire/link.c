@@ -8,154 +8,151 @@
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "accounting/wire/silence.h"
 #include "common/clock.h"
 #include "common/text.h"
 
-struct link {
-    const struct config *config;
+enum { MOST_HOSTS = 16 };
+
+/* How long a host has to itself. It may still answer first after that, since it may only be busy.
+ */
+#define HEAD_START_NS (300 * NS_PER_MS)
+
+/* However long an answer may take, a host that is up has accepted the connection by then. */
+#define CONNECT_NS (5 * NS_PER_S)
+
+/* One of CollectorHost. */
+struct host {
+    char name[NI_MAXHOST];
     int fd;
-    char host[NI_MAXHOST];
-    uint8_t *body;
+    struct addrinfo *addresses;
+    const struct addrinfo *untried;
+    struct frame_prefix prefix; /* its own, since munge takes a credential once; empty at first */
+    size_t sent;
 };
 
-static bool await(int fd, short events, uint64_t deadline)
-{
-    struct pollfd watched = {.fd = fd, .events = events};
-    int ready;
+struct link {
+    const struct config *config;
+    uint8_t *body;
+    size_t count;
+    struct host hosts[MOST_HOSTS]; /* in the order of asking */
+};
 
-    do {
-        const uint64_t ms = (elapsed(monotonic_ns(), deadline) + NS_PER_MS - 1) / NS_PER_MS;
-        ready = poll(&watched, 1, ms > INT_MAX ? INT_MAX : (int)ms);
-    } while (ready < 0 && errno == EINTR);
-    if (ready == 0)
-        errno = ETIMEDOUT;
-    return ready > 0;
+struct request {
+    struct link *link;
+    enum frame_type type;
+    const uint8_t *body;
+    size_t size;
+    struct link_reply *reply;
+    uint64_t deadline;
+    size_t asked;       /* the first so many hosts */
+    uint64_t next_turn; /* when the next one is asked */
+    struct error *problems;
+};
+
+/* In their order, but those that were lately silent last. */
+static bool add_hosts(struct link *link, struct error *error)
+{
+    const char *rest = link->config->collector_hosts;
+    struct host host = {.fd = -1};
+    size_t trusted = 0;
+
+    for (; rest && text_next_item(&rest, host.name, sizeof host.name); link->count++) {
+        if (link->count == MOST_HOSTS)
+            return fail(error, "CollectorHost names more than %d hosts", MOST_HOSTS);
+        const size_t place = silence_is_noted(link->config, host.name) ? link->count : trusted++;
+        memmove(link->hosts + place + 1, link->hosts + place, (link->count - place) * sizeof host);
+        link->hosts[place] = host;
+    }
+    return link->count > 0 || fail(error, "CollectorHost names no host");
 }
 
-static int connect_address(const struct addrinfo *address, uint64_t deadline)
-{
-    const int fd = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    const int on = 1;
-    int status = 0;
-    socklen_t size = sizeof status;
-
-    if (fd < 0)
-        return -1;
-    setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-    if ((connect(fd, address->ai_addr, address->ai_addrlen) != 0 && errno != EINPROGRESS) ||
-        !await(fd, POLLOUT, deadline) || getsockopt(fd, SOL_SOCKET, SO_ERROR, &status, &size) != 0)
-        status = errno;
-    if (status == 0)
-        return fd;
-    close(fd);
-    errno = status;
-    return -1;
-}
-
-static bool connect_host(struct link *link, uint64_t deadline, struct error *error)
-{
-    const struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
-    struct addrinfo *addresses;
-    char port[16];
-
-    snprintf(port, sizeof port, "%u", link->config->collector_port);
-    const int status = getaddrinfo(link->host, port, &hints, &addresses);
-    if (status != 0)
-        return fail(error, "cannot find the collector's host %s: %s; check CollectorHost",
-                    link->host, gai_strerror(status));
-    for (const struct addrinfo *a = addresses; a && link->fd < 0; a = a->ai_next)
-        link->fd = connect_address(a, deadline);
-    if (link->fd < 0)
-        error_set(error, "cannot reach the collector at %s:%s: %m; is mpiacctd running?",
-                  link->host, port);
-    freeaddrinfo(addresses);
-    return link->fd >= 0;
-}
-
-struct link *link_create(const struct config *config, uint64_t deadline, struct error *error)
+struct link *link_create(const struct config *config, struct error *error)
 {
     struct link *const link = calloc(1, sizeof *link);
-    unsigned hosts_left = 0;
 
     if (!link) {
         error_set(error, "out of memory");
         return NULL;
     }
     link->config = config;
-    link->fd = -1;
-    error_set(error, "CollectorHost names no host");
-    const char *hosts = config->collector_hosts;
-    while (text_next_item(&hosts, link->host, sizeof link->host))
-        hosts_left++;
-
-    /* Each host gets a share of the time, so that a silent one leaves some for the next. */
-    hosts = config->collector_hosts;
-    for (; hosts_left > 0 && text_next_item(&hosts, link->host, sizeof link->host); hosts_left--) {
-        const uint64_t now = monotonic_ns();
-        if (connect_host(link, now + elapsed(now, deadline) / hosts_left, error))
-            return link;
-    }
-    link_destroy(link);
+    if (add_hosts(link, error))
+        return link;
+    free(link);
     return NULL;
+}
+
+static void hang_up(struct host *host)
+{
+    if (host->fd >= 0)
+        close(host->fd);
+    host->fd = -1;
 }
 
 void link_destroy(struct link *link)
 {
     if (!link)
         return;
-    if (link->fd >= 0)
-        close(link->fd);
+    for (size_t i = 0; i < link->count; i++) {
+        hang_up(&link->hosts[i]);
+        if (link->hosts[i].addresses)
+            freeaddrinfo(link->hosts[i].addresses);
+    }
     free(link->body);
     free(link);
 }
 
-static bool send_all(const struct link *link, const uint8_t *data, size_t size, int flags,
-                     uint64_t deadline, struct error *error)
+static bool await(struct pollfd *watched, size_t count, uint64_t deadline)
 {
-    while (size > 0) {
-        const ssize_t sent = send(link->fd, data, size, flags | MSG_NOSIGNAL);
-        if (sent >= 0) {
-            data += sent;
-            size -= (size_t)sent;
-        } else if (errno != EAGAIN || !await(link->fd, POLLOUT, deadline)) {
-            return fail(error, "cannot send to the collector at %s: %m", link->host);
-        }
-    }
-    return true;
+    int ready;
+
+    do {
+        const uint64_t ms = (elapsed(monotonic_ns(), deadline) + NS_PER_MS - 1) / NS_PER_MS;
+        ready = poll(watched, count, (int)MIN(ms, INT_MAX));
+    } while (ready < 0 && errno == EINTR);
+    if (ready == 0)
+        errno = ETIMEDOUT;
+    return ready > 0;
 }
 
-static bool receive_all(const struct link *link, uint8_t *data, size_t size, uint64_t deadline,
+static bool unreachable(const struct link *link, const struct host *host, struct error *error)
+{
+    return fail(error, "cannot reach the collector at %s:%u: %m; is mpiacctd running?", host->name,
+                link->config->collector_port);
+}
+
+static bool unanswered(const struct host *host, struct error *error)
+{
+    return fail(error, "no answer from the collector at %s: %m", host->name);
+}
+
+static bool receive_all(const struct host *host, uint8_t *data, size_t size, uint64_t deadline,
                         struct error *error)
 {
+    struct pollfd input = {.fd = host->fd, .events = POLLIN};
+
     while (size > 0) {
-        const ssize_t got = recv(link->fd, data, size, 0);
+        const ssize_t got = recv(host->fd, data, size, 0);
         if (got > 0) {
             data += got;
             size -= (size_t)got;
         } else if (got == 0) {
-            return fail(error, "the collector at %s closed the connection", link->host);
-        } else if (errno != EAGAIN || !await(link->fd, POLLIN, deadline)) {
-            return fail(error, "no answer from the collector at %s: %m", link->host);
+            return fail(error, "the collector at %s closed the connection", host->name);
+        } else if (errno != EAGAIN || !await(&input, 1, deadline)) {
+            return unanswered(host, error);
         }
     }
     return true;
 }
 
-bool link_send(struct link *link, enum frame_type type, const void *body, size_t size,
-               uint64_t deadline, struct error *error)
-{
-    struct frame_prefix prefix;
-
-    return frame_begin(link->config->munge_socket, type, body, size, &prefix, error) &&
-           send_all(link, prefix.bytes, prefix.size, size ? MSG_MORE : 0, deadline, error) &&
-           send_all(link, body, size, 0, deadline, error);
-}
-
-static bool check_sender(const struct link *link, const struct frame_header *header,
-                         const uint8_t *credential, struct error *error)
+static bool check_sender(const struct link *link, const struct host *host,
+                         const struct frame_header *header, const uint8_t *credential,
+                         struct error *error)
 {
     struct frame_seal seal;
 
@@ -164,19 +161,19 @@ static bool check_sender(const struct link *link, const struct frame_header *hea
         return false;
     if (!config_is_collector(link->config, seal.uid))
         return fail(error, "the answer from %s is from uid %u, who is not CollectorUser (%s)",
-                    link->host, (unsigned)seal.uid, link->config->collector_user);
+                    host->name, (unsigned)seal.uid, link->config->collector_user);
     return true;
 }
 
-bool link_receive(struct link *link, struct link_reply *reply, uint64_t deadline,
-                  struct error *error)
+static bool receive(struct link *link, const struct host *host, struct link_reply *reply,
+                    uint64_t deadline, struct error *error)
 {
     uint8_t prefix[FRAME_MAX_CREDENTIAL];
     struct frame_header header;
 
-    if (!receive_all(link, prefix, FRAME_HEADER_SIZE, deadline, error) ||
+    if (!receive_all(host, prefix, FRAME_HEADER_SIZE, deadline, error) ||
         !frame_parse_header(prefix, &header, error) ||
-        !receive_all(link, prefix, header.credential_size, deadline, error))
+        !receive_all(host, prefix, header.credential_size, deadline, error))
         return false;
 
     uint8_t *const body = realloc(link->body, (size_t)header.body_size + 1);
@@ -184,11 +181,195 @@ bool link_receive(struct link *link, struct link_reply *reply, uint64_t deadline
         return fail(error, "out of memory");
     link->body = body;
     body[header.body_size] = '\0';
-    if (!receive_all(link, body, header.body_size, deadline, error) ||
-        (header.credential_size > 0 && !check_sender(link, &header, prefix, error)))
+    if (!receive_all(host, body, header.body_size, deadline, error) ||
+        (header.credential_size > 0 && !check_sender(link, host, &header, prefix, error)))
         return false;
-    if (header.type == FRAME_ERROR)
-        return fail(error, "the collector at %s says: %s", link->host, (const char *)body);
     *reply = (struct link_reply){header.type, body, header.body_size};
-    return true;
+    return header.type != FRAME_ERROR ||
+           fail(error, "the collector at %s says: %s", host->name, (const char *)body);
+}
+
+bool link_receive(struct link *link, struct link_reply *reply, uint64_t deadline,
+                  struct error *error)
+{
+    return receive(link, &link->hosts[0], reply, deadline, error);
+}
+
+static bool look_up(const struct link *link, struct host *host, struct error *error)
+{
+    const struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
+    char port[16];
+
+    snprintf(port, sizeof port, "%u", link->config->collector_port);
+    const int status =
+        host->addresses ? 0 : getaddrinfo(host->name, port, &hints, &host->addresses);
+    host->untried = host->addresses;
+    return status == 0 ||
+           fail(error, "cannot find the collector's host %s: %s; check CollectorHost", host->name,
+                gai_strerror(status));
+}
+
+/* Begins to connect to the host's next address. If there is none, errno is the reason. */
+static bool dial(const struct link *link, struct host *host, struct error *error)
+{
+    const int on = 1;
+
+    while (host->untried) {
+        const struct addrinfo *const address = host->untried;
+        host->untried = address->ai_next;
+        hang_up(host);
+        host->fd = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+        if (host->fd >= 0 && setsockopt(host->fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) == 0 &&
+            (connect(host->fd, address->ai_addr, address->ai_addrlen) == 0 || errno == EINPROGRESS))
+            return true;
+    }
+    return unreachable(link, host, error);
+}
+
+static bool has_request(const struct request *request, const struct host *host)
+{
+    return host->prefix.size > 0 && host->sent == host->prefix.size + request->size;
+}
+
+/* For a socket that is ready for writing, which is also how an attempt to connect ends. */
+static bool send_more(const struct request *request, struct host *host, struct error *error)
+{
+    const struct frame_prefix *const prefix = &host->prefix;
+    int status = 0;
+    socklen_t size = sizeof status;
+
+    if (prefix->size == 0) {
+        getsockopt(host->fd, SOL_SOCKET, SO_ERROR, &status, &size);
+        errno = status;
+        if (status != 0)
+            return dial(request->link, host, error);
+        if (!frame_begin(request->link->config->munge_socket, request->type, request->body,
+                         request->size, &host->prefix, error))
+            return false;
+    }
+    const size_t of_prefix = MIN(host->sent, prefix->size);
+    const size_t of_body = host->sent - of_prefix;
+    struct iovec parts[] = {{host->prefix.bytes + of_prefix, prefix->size - of_prefix},
+                            {(uint8_t *)request->body + of_body, request->size - of_body}};
+    const ssize_t sent =
+        sendmsg(host->fd, &(struct msghdr){.msg_iov = parts, .msg_iovlen = 2}, MSG_NOSIGNAL);
+    host->sent += sent > 0 ? (size_t)sent : 0;
+    return sent >= 0 || errno == EAGAIN ||
+           fail(error, "cannot send to the collector at %s: %m", host->name);
+}
+
+static void give_up(struct request *request, struct host *host, const struct error *problem)
+{
+    struct error *const problems = request->problems;
+
+    error_set(problems, "%s%s%s", problems->text, *problems->text ? "; " : "", problem->text);
+    hang_up(host);
+    request->next_turn = 0;
+}
+
+static void ask_next(struct request *request)
+{
+    struct link *const link = request->link;
+    const uint64_t now = monotonic_ns();
+    const uint64_t share = elapsed(now, request->deadline) / (link->count - request->asked);
+    struct host *const host = &link->hosts[request->asked++];
+    struct error problem;
+
+    request->next_turn = now + MIN(share, HEAD_START_NS);
+    host->prefix.size = host->sent = 0;
+    if (host->fd < 0 && !(look_up(link, host, &problem) && dial(link, host, &problem)))
+        give_up(request, host, &problem);
+}
+
+/* Returns whether any host that was asked may still answer. */
+static bool watch(const struct request *request, struct pollfd watched[MOST_HOSTS])
+{
+    bool any = false;
+
+    for (size_t i = 0; i < request->asked; i++) {
+        const struct host *const host = &request->link->hosts[i];
+        watched[i] = (struct pollfd){host->fd, has_request(request, host) ? POLLIN : POLLOUT, 0};
+        any |= host->fd >= 0;
+    }
+    return any;
+}
+
+static uint64_t wait_until(const struct request *request)
+{
+    if (request->asked < request->link->count)
+        return request->next_turn;
+    for (size_t i = 0; i < request->asked; i++)
+        if (request->link->hosts[i].fd >= 0 && request->link->hosts[i].prefix.size > 0)
+            return request->deadline;
+    return MIN(request->deadline, monotonic_ns() + CONNECT_NS);
+}
+
+/* Returns whether the host has answered. */
+static bool serve(struct request *request, struct host *host)
+{
+    const bool reading = has_request(request, host);
+    struct error problem;
+    const bool ok = reading
+                        ? receive(request->link, host, request->reply, request->deadline, &problem)
+                        : send_more(request, host, &problem);
+
+    if (!ok)
+        give_up(request, host, &problem);
+    return ok && reading;
+}
+
+/* Hosts that had a head start and have not answered go last for a while. */
+static void prefer(struct link *link, size_t chosen)
+{
+    const struct host host = link->hosts[chosen];
+
+    for (size_t i = 0; i < link->count; i++) {
+        if (i < chosen && link->hosts[i].fd >= 0)
+            silence_note(link->config, link->hosts[i].name);
+        if (i != chosen)
+            hang_up(&link->hosts[i]);
+    }
+    link->hosts[chosen] = link->hosts[0];
+    link->hosts[0] = host;
+}
+
+static bool time_out(struct request *request)
+{
+    struct error problem;
+
+    for (size_t i = 0; i < request->asked; i++) {
+        struct host *const host = &request->link->hosts[i];
+        if (host->fd < 0)
+            continue;
+        errno = ETIMEDOUT;
+        if (host->prefix.size == 0)
+            unreachable(request->link, host, &problem);
+        else
+            unanswered(host, &problem);
+        give_up(request, host, &problem);
+    }
+    return false;
+}
+
+bool link_ask(struct link *link, enum frame_type type, const void *body, size_t size,
+              struct link_reply *reply, uint64_t deadline, struct error *error)
+{
+    struct request request = {link, type, body, size, reply, deadline, .problems = error};
+    struct pollfd watched[MOST_HOSTS];
+
+    *reply = (struct link_reply){0};
+    *error->text = '\0';
+    for (;;) {
+        while (request.asked < link->count && monotonic_ns() >= request.next_turn)
+            ask_next(&request);
+        if (!watch(&request, watched))
+            return false;
+        if (!await(watched, request.asked, wait_until(&request)) && request.asked == link->count)
+            return time_out(&request);
+        for (size_t i = 0; i < request.asked; i++)
+            if (watched[i].revents && serve(&request, &link->hosts[i])) {
+                prefer(link, i);
+                return true;
+            }
+    }
 }

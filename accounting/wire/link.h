@@ -1,4 +1,4 @@
-/* A client's connection to the collector. Deadlines are times of monotonic_ns(). */
+/* A client's connection to the collectors. Deadlines are times of monotonic_ns(). */
 #ifndef MPIACCT_WIRE_LINK_H
 #define MPIACCT_WIRE_LINK_H
 
@@ -9,20 +9,22 @@ struct link;
 
 struct link_reply {
     enum frame_type type;
-    const uint8_t *body; /* valid until the next link_receive, and followed by a NUL */
+    const uint8_t *body; /* valid until the link's next use, and followed by a NUL */
     size_t size;
 };
 
-/* Connects to the first of CollectorHost that answers, or returns NULL. config must outlive the
- * link, and have been through config_add_slurm. */
-struct link *link_create(const struct config *config, uint64_t deadline, struct error *error);
+/* config must outlive the link, and have been through config_add_slurm. */
+struct link *link_create(const struct config *config, struct error *error);
 void link_destroy(struct link *link);
 
-bool link_send(struct link *link, enum frame_type type, const void *body, size_t size,
-               uint64_t deadline, struct error *error);
+/* Sends a request and reads the first frame of its answer. The next host of CollectorHost is asked
+ * as well when one fails or takes long, so several may get the request. The first to answer serves
+ * from then on. After a failure, reply->type is FRAME_ERROR if a collector has answered so. */
+bool link_ask(struct link *link, enum frame_type type, const void *body, size_t size,
+              struct link_reply *reply, uint64_t deadline, struct error *error);
 
-/* Reads one frame. FRAME_ERROR is a failure with the collector's text, and so is a sealed frame
- * from a user who may not speak for the collector. */
+/* Reads the answer's next frame. FRAME_ERROR is a failure with the collector's text, and so is a
+ * sealed frame from a user who may not speak for the collector. */
 bool link_receive(struct link *link, struct link_reply *reply, uint64_t deadline,
                   struct error *error);
 

@@ -51,9 +51,8 @@ static bool send_one(struct link *link, struct error *error)
     const uint64_t deadline = monotonic_ns() + 10 * NS_PER_S;
     struct link_reply reply;
 
-    if (!link_send(link, FRAME_RECORD, g_bytes_get_data(packed, NULL),
-                   g_bytes_get_size(packed) - (cut ? 5 : 0), deadline, error) ||
-        !link_receive(link, &reply, deadline, error))
+    if (!link_ask(link, FRAME_RECORD, g_bytes_get_data(packed, NULL),
+                  g_bytes_get_size(packed) - (cut ? 5 : 0), &reply, deadline, error))
         return false;
     if (reply.type != FRAME_STORED)
         return fail(error, "rejected: %s", (const char *)reply.body + FRAME_DIGEST_SIZE);
@@ -63,7 +62,7 @@ static bool send_one(struct link *link, struct error *error)
 
 static bool send_all(const struct config *config, struct error *error)
 {
-    struct link *const link = link_create(config, monotonic_ns() + 10 * NS_PER_S, error);
+    struct link *const link = link_create(config, error);
     bool ok = link != NULL;
 
     for (int i = 0; ok && i < jobs; i++, record.job++)
