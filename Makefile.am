@@ -22,6 +22,7 @@ include common/Makefile.inc
 include pmpi/Makefile.inc
 include accounting/wire/Makefile.inc
 include accounting/node/Makefile.inc
+include accounting/report/Makefile.inc
 include accounting/Makefile.inc
 include accounting/cli/diagnosis/Makefile.inc
 include spank/Makefile.inc

@@ -4,6 +4,7 @@ ACCOUNTING_CPPFLAGS = $(AM_CPPFLAGS) $(GLIB_CFLAGS) $(JSON_CFLAGS)
 noinst_LTLIBRARIES += accounting/store/libstore.la
 accounting_store_libstore_la_SOURCES = \
 	accounting/store/store.h \
+	$(report_sources) \
 	accounting/store/add.c \
 	accounting/store/blob.c accounting/store/blob.h \
 	accounting/store/columns.c accounting/store/columns.h \
@@ -13,6 +14,7 @@ accounting_store_libstore_la_SOURCES = \
 	accounting/store/fold.c accounting/store/fold.h \
 	accounting/store/follow.c accounting/store/follow.h \
 	accounting/store/hostlist.c accounting/store/hostlist.h \
+	accounting/store/jobid.c accounting/store/jobid.h \
 	accounting/store/jobs.c accounting/store/jobs.h \
 	accounting/store/mariadb.c \
 	accounting/store/mariadb_login.c accounting/store/mariadb_login.h \
@@ -45,12 +47,10 @@ accounting_cli_libcli_la_SOURCES = \
 	accounting/cli/calls.c accounting/cli/nodes.c accounting/cli/ranks.c accounting/cli/runs.c \
 	accounting/cli/peers.c accounting/cli/regions.c accounting/cli/sizes.c \
 	accounting/cli/breakdown.c accounting/cli/breakdown.h \
-	accounting/cli/cpus.c accounting/cli/cpus.h \
 	accounting/cli/fields.c accounting/cli/fields.h \
 	accounting/cli/functions.c accounting/cli/functions.h \
 	accounting/cli/getters.c accounting/cli/getters.h accounting/cli/part_getters.c \
 	accounting/cli/group.c accounting/cli/group.h \
-	accounting/cli/jobid.c accounting/cli/jobid.h \
 	accounting/cli/output.c accounting/cli/output.h \
 	accounting/cli/progress.c accounting/cli/progress.h \
 	accounting/cli/remarks.c accounting/cli/remarks.h \

@@ -86,6 +86,12 @@ struct metrics {
 /* a + b, or METRIC_MAX if that is less. */
 uint64_t metric_sum(uint64_t a, uint64_t b);
 
+/* The same limit for a number that is not negative. */
+static inline uint64_t metric_of_real(double real)
+{
+    return real < (double)METRIC_MAX ? (uint64_t)real : METRIC_MAX;
+}
+
 bool metrics_has(const struct metrics *metrics, enum metric metric);
 void metrics_set(struct metrics *metrics, enum metric metric, uint64_t value);
 

@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "accounting/cli/jobid.h"
 #include "accounting/cli/progress.h"
+#include "accounting/store/jobid.h"
 #include "common/clock.h"
 
 static const Query__Details *details_of(const struct row *row)
@@ -221,9 +221,9 @@ GETTER(get_cpu_time)
            value_set_number(value, true, value->number * (uint64_t)details->alloc_cpus);
 }
 
-GETTER(get_mpi_core_time)
+GETTER(get_core_time)
 {
-    const uint64_t us = row->totals.tally[TALLY_MPI_CORE_TIME];
+    const uint64_t us = row->totals.tally[argument];
 
     value->real = (double)us / (double)(3600 * US_PER_S);
     return value_set_number(

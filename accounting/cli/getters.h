@@ -21,14 +21,14 @@ getter get_job_only_detail, get_queue_time;
 getter get_metric, get_wire;
 
 /* The argument is an enum tally. */
-getter get_tally, get_efficiency, get_rank_count, get_rank_flag;
+getter get_tally, get_efficiency, get_rank_count, get_rank_flag, get_core_time;
 
 getter get_age;
 
 /* The argument is whether the id is raw. */
 getter get_job_id;
 
-getter get_mpi_core_time, get_group, get_cpu_time, get_run, get_bound_cpus, get_packets;
+getter get_group, get_cpu_time, get_run, get_bound_cpus, get_packets;
 
 getter get_job_name, get_user, get_uid, get_cluster, get_state, get_exit_code, get_start, get_end,
     get_elapsed, get_total_cpu, get_mpi_percent, get_ranks_expected, get_partial, get_program,

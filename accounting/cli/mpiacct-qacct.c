@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "accounting/cli/jobid.h"
 #include "accounting/cli/qacct.h"
 #include "accounting/cli/show.h"
 #include "accounting/cli/times.h"
+#include "accounting/store/jobid.h"
 #include "common/text.h"
 
 enum { DAY = 24 * 3600, MOST_DAYS = 100000 };

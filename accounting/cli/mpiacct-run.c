@@ -8,9 +8,9 @@
 
 #include "accounting/cli/diagnosis/diagnose.h"
 #include "accounting/cli/flags.h"
-#include "accounting/cli/jobid.h"
 #include "accounting/cli/supervise.h"
 #include "accounting/node/compose.h"
+#include "accounting/store/jobid.h"
 #include "accounting/store/store.h"
 #include "common/clock.h"
 #include "common/words.h"

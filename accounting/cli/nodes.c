@@ -1,8 +1,8 @@
 /* --nodes: a row for each node, over all the steps of the group. */
 #include <string.h>
 
-#include "accounting/cli/cpus.h"
 #include "accounting/cli/group.h"
+#include "accounting/report/cpus.h"
 
 struct node_sum {
     struct totals totals;

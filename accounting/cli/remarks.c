@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "accounting/cli/jobid.h"
 #include "accounting/cli/progress.h"
+#include "accounting/store/jobid.h"
 
 #define SAY(lines, ...) g_ptr_array_add(lines, g_strdup_printf(__VA_ARGS__))
 

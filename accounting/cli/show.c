@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-#include "accounting/cli/jobid.h"
 #include "accounting/cli/remarks.h"
 #include "accounting/cli/source.h"
 #include "accounting/cli/times.h"
+#include "accounting/store/jobid.h"
 
 /* Takes an answer apart. */
 struct printer {

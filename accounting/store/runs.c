@@ -50,9 +50,9 @@ struct run *runs_of_record(const Record__Node *record)
 }
 
 /* Whole numbers, so that taking a share out again leaves no trace. */
-static uint64_t weighted(uint64_t weight, double ratio)
+static uint64_t weighted(uint64_t weight, double part)
 {
-    return ratio < 1 ? MIN((uint64_t)((double)weight * ratio + 0.5), weight) : weight;
+    return part < 1 ? MIN((uint64_t)((double)weight * part + 0.5), weight) : weight;
 }
 
 void run_share(const struct run *run, struct totals *share)

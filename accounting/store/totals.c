@@ -50,14 +50,24 @@ static void count_rank(struct totals *totals, const Record__Node *record, const 
     }
 }
 
-/* The node's ranks share its CPUs evenly, and each has at least one. */
-static uint64_t mpi_core_time(const struct totals *totals, uint32_t cpus)
+double totals_cpus_per_rank(const Record__Node *record)
 {
-    const uint64_t ranks = totals->tally[TALLY_RANKS];
-    const double share = ranks > 0 && cpus > ranks ? (double)cpus / (double)ranks : 1;
-    const double time = share * (double)totals->metrics.value[METRIC_MPI_TIME];
+    uint64_t ranks = 0;
 
-    return time < (double)METRIC_MAX ? (uint64_t)time : METRIC_MAX;
+    for (size_t i = 0; i < record->n_ranks; i++)
+        ranks += record->ranks[i]->has_run != 0;
+    return MAX(ratio(record->cpus, ranks), 1);
+}
+
+static void count_core_time(struct totals *totals, const Record__Node *record)
+{
+    const uint64_t *const value = totals->metrics.value;
+    const double cpus = totals_cpus_per_rank(record);
+    const double ends = (double)value[METRIC_INIT_TIME] + (double)value[METRIC_FINALIZE_TIME];
+
+    totals->tally[TALLY_MPI_CORE_TIME] = metric_of_real(cpus * (double)value[METRIC_MPI_TIME]);
+    totals->tally[TALLY_LOST_CORE_TIME] =
+        metric_sum(totals->tally[TALLY_MPI_CORE_TIME], metric_of_real(cpus * ends));
 }
 
 void totals_of_record(struct totals *totals, const Record__Node *record)
@@ -71,7 +81,7 @@ void totals_of_record(struct totals *totals, const Record__Node *record)
     totals->tally[TALLY_REFUSED] = record->refused;
     for (size_t i = 0; i < record->n_ranks; i++)
         count_rank(totals, record, record->ranks[i]);
-    totals->tally[TALLY_MPI_CORE_TIME] = mpi_core_time(totals, record->cpus);
+    count_core_time(totals, record);
 }
 
 void totals_of_rank(struct totals *totals, const Record__Node *record, const Record__Rank *rank)
@@ -155,9 +165,9 @@ bool totals_mpi_percent(const struct totals *totals, double *percent)
            metrics_has(&totals->metrics, METRIC_MPI_TIME);
 }
 
-bool totals_efficiency(const struct totals *totals, enum tally which, double *ratio)
+bool totals_efficiency(const struct totals *totals, enum tally which, double *efficiency)
 {
-    return share(totals->tally[which], totals->tally[TALLY_RUN_WEIGHT], 1, ratio);
+    return share(totals->tally[which], totals->tally[TALLY_RUN_WEIGHT], 1, efficiency);
 }
 
 void totals_to_message(struct totals *totals, Query__Totals *message, Record__Values *values)

@@ -29,7 +29,8 @@ enum tally_fold { TALLY_SUM, TALLY_MAX, TALLY_MIN };
     X(COMM_EFF, weighted_comm_eff, SUM)                                                      \
     X(PARALLEL_EFF, weighted_parallel_eff, SUM)                                              \
     X(PROGRAM_WEIGHT, program_weight, MAX) /* the heaviest part names program and library */ \
-    X(OPEN_RECORDS, open_records, SUM)     /* those that are snapshots */
+    X(OPEN_RECORDS, open_records, SUM)     /* those that are snapshots */                    \
+    X(LOST_CORE_TIME, lost_core_time, SUM) /* MPI_CORE_TIME, with MPI_Init and MPI_Finalize */
 
 enum tally {
 #define X(id, ...) TALLY_##id,
@@ -48,11 +49,20 @@ struct totals {
     char library[TOTALS_NAME_SIZE];
 };
 
+/* part over whole, or 0 if there is no whole. */
+static inline double ratio(uint64_t part, uint64_t whole)
+{
+    return whole > 0 ? (double)part / (double)whole : 0;
+}
+
 extern const char *const tally_columns[TALLY_COUNT];
 
 /* Leaves out what takes other nodes to know: steps, what is missing, and the efficiencies. */
 void totals_of_record(struct totals *totals, const Record__Node *record);
 void totals_of_rank(struct totals *totals, const Record__Node *record, const Record__Rank *rank);
+
+/* A node's ranks share the step's CPUs there evenly, and each has at least one. */
+double totals_cpus_per_rank(const Record__Node *record);
 
 void totals_add(struct totals *total, const struct totals *part);
 
@@ -67,7 +77,7 @@ bool totals_partial(const struct totals *totals);
 /* These return false if the value is not known. */
 bool totals_cpu_time(const struct totals *totals, uint64_t *us);
 bool totals_mpi_percent(const struct totals *totals, double *percent);
-bool totals_efficiency(const struct totals *totals, enum tally which, double *ratio);
+bool totals_efficiency(const struct totals *totals, enum tally which, double *efficiency);
 
 /* Makes message and values refer to totals, which must outlive them. */
 void totals_to_message(struct totals *totals, Query__Totals *message, Record__Values *values);

@@ -3,7 +3,7 @@
 #include <mysql.h>
 #include <unistd.h>
 
-#include "accounting/cli/jobid.h"
+#include "accounting/store/jobid.h"
 
 struct scratch scratch;
 

@@ -1,7 +1,7 @@
 /* What mpiacct prints. */
 #include <string.h>
 
-#include "accounting/cli/jobid.h"
+#include "accounting/store/jobid.h"
 #include "tests/unit/scratch_store.h"
 
 static const struct style table = {.layout = LAYOUT_TABLE};

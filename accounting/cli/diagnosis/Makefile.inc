@@ -18,7 +18,6 @@ accounting_cli_diagnosis_libdiagnosis_la_SOURCES = \
 	accounting/cli/diagnosis/prose.c accounting/cli/diagnosis/prose.h \
 	accounting/cli/diagnosis/survey.c accounting/cli/diagnosis/survey.h \
 	accounting/cli/diagnosis/traffic.c accounting/cli/diagnosis/traffic.h \
-	accounting/cli/diagnosis/verdict.c accounting/cli/diagnosis/verdict.h \
 	accounting/cli/html/chart.c accounting/cli/html/chart.h \
 	accounting/cli/html/markup.c accounting/cli/html/markup.h
 accounting_cli_diagnosis_libdiagnosis_la_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)

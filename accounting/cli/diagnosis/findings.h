@@ -3,7 +3,6 @@
 #define MPIACCT_DIAGNOSIS_FINDINGS_H
 
 #include "accounting/cli/diagnosis/profile.h"
-#include "accounting/cli/diagnosis/verdict.h"
 
 /* Ranks that follow each other in a profile. */
 struct rank_range {
@@ -21,10 +20,6 @@ struct findings {
     uint64_t run_time; /* its longest window */
     const struct profile_rank *busiest;
     const struct profile_rank *idlest;
-    const char *slow_node;
-    const struct profile_rank *crowded; /* one of the ranks with the fewest CPUs between them */
-    unsigned crowd_ranks;
-    unsigned crowd_cpus;
 };
 
 struct findings findings_of(const struct profile *profile);

@@ -16,10 +16,4 @@ struct phrase phrase_ratio(double value);                     /* 0.67 */
 struct phrase phrase_number(uint64_t number);                 /* 100,000 */
 struct phrase phrase_count(uint64_t count, const char *noun); /* 1 rank, 4 ranks */
 
-/* part over whole, or 0 if there is no whole. */
-static inline double ratio(uint64_t part, uint64_t whole)
-{
-    return whole > 0 ? (double)part / (double)whole : 0;
-}
-
 #endif

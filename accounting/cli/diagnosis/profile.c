@@ -15,6 +15,7 @@ struct profile *profile_create(const Query__Job *job, const Query__Step *step)
         .ranks = g_array_new(false, false, sizeof(struct profile_rank)),
         .calls = g_ptr_array_new(),
         .matrices = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free),
+        .exam = exam_create(NULL, NULL),
         .functions = functions_create(),
         .nodes = g_hash_table_new(NULL, NULL),
         .texts = g_string_chunk_new(1024),
@@ -30,6 +31,7 @@ void profile_destroy(struct profile *profile)
     g_array_unref(profile->ranks);
     g_ptr_array_unref(profile->calls);
     g_hash_table_unref(profile->matrices);
+    exam_destroy(profile->exam);
     g_hash_table_unref(profile->functions);
     g_hash_table_unref(profile->nodes);
     g_string_chunk_free(profile->texts);
@@ -48,6 +50,11 @@ static char *keep_text(const struct profile *profile, const char *text)
 {
     return text && *text ? keep_value(profile, &(struct value){.kind = VALUE_TEXT, .text = text})
                          : NULL;
+}
+
+static char *keep_name(const struct profile *profile, const char *name)
+{
+    return keep_text(profile, name && !*name ? "?" : name);
 }
 
 const char *profile_field(const struct profile *profile, const char *name)
@@ -83,13 +90,11 @@ static void add_rank(struct profile *profile, const Record__Node *record, const 
         .number = rank->rank,
         .running = record_rank_is_running(rank),
         .node = node,
-        .cpus = keep_text(profile, rank->cpus),
         .last_call = keep_text(profile, rank->last_call),
         .last_call_time = rank->last_call_us,
         .window = value[METRIC_WINDOW],
         .mpi_time = MIN(value[METRIC_MPI_TIME], value[METRIC_WINDOW]),
         .file_time = MIN(value[METRIC_MPIIO_TIME], value[METRIC_MPI_TIME]),
-        .cpu_time = metric_sum(value[METRIC_USER_CPU], value[METRIC_SYSTEM_CPU]),
     };
 
     if (!metrics_has(&metrics, METRIC_MPI_TIME))
@@ -114,7 +119,7 @@ static void add_size(struct profile *profile, const Record__Call *call)
 
 void profile_add(struct profile *profile, const Record__Node *record)
 {
-    const char *const node = keep_text(profile, *record->node ? record->node : "?");
+    const char *const node = keep_name(profile, record->node);
 
     for (size_t i = 0; i < record->n_ranks; i++)
         if (record->ranks[i]->has_run)
@@ -122,6 +127,7 @@ void profile_add(struct profile *profile, const Record__Node *record)
     for (size_t i = 0; i < record->n_calls; i++)
         add_size(profile, record->calls[i]);
     functions_add(profile->functions, record->calls, record->n_calls);
+    exam_add(profile->exam, record);
     traffic_add(&profile->traffic, record);
     if (!profile->no_internal)
         profile->no_internal = keep_text(profile, record->no_internal);
@@ -146,11 +152,16 @@ static int compare_ranks(const void *left, const void *right)
 void profile_finish(struct profile *profile)
 {
     g_autoptr(GList) calls = functions_by_time(profile->functions);
+    struct exam_result *const examined = &profile->examined;
 
+    *examined = exam_finish(profile->exam, &profile->row.totals);
+    examined->slow_node = keep_name(profile, examined->slow_node);
+    examined->crowd_node = keep_name(profile, examined->crowd_node);
+    examined->crowd_list = keep_name(profile, examined->crowd_list);
     g_array_sort(profile->ranks, compare_ranks);
     for (const GList *item = calls; item; item = item->next) {
         Record__Call *const call = item->data;
-        call->function = keep_text(profile, *call->function ? call->function : "?");
+        call->function = keep_name(profile, call->function);
         g_ptr_array_add(profile->calls, call);
     }
 }

@@ -5,8 +5,9 @@
 
 #include "accounting/cli/diagnosis/matrix.h"
 #include "accounting/cli/diagnosis/traffic.h"
-#include "accounting/cli/jobid.h"
 #include "accounting/cli/row.h"
+#include "accounting/report/exam.h"
+#include "accounting/store/jobid.h"
 
 /* Equal texts of one profile have one address. */
 struct profile_rank {
@@ -14,13 +15,11 @@ struct profile_rank {
     uint32_t number;
     bool running;
     const char *node;
-    const char *cpus;      /* or NULL */
     const char *last_call; /* or NULL */
     uint64_t last_call_time;
     uint64_t window;
     uint64_t mpi_time;
     uint64_t file_time;
-    uint64_t cpu_time;
 };
 
 struct size_class {
@@ -40,7 +39,9 @@ struct profile {
     bool gpus;
     const char *no_internal; /* why a rank has no counts of internal traffic, or NULL */
     GHashTable *matrices;    /* by the id of each run that has peers */
+    struct exam_result examined;
 
+    struct exam *exam;
     GHashTable *functions;
     GHashTable *nodes;
     GStringChunk *texts;
@@ -52,7 +53,7 @@ void profile_destroy(struct profile *profile);
 
 void profile_add(struct profile *profile, const Record__Node *record);
 
-/* Sorts what was added. */
+/* Sorts and examines what was added. */
 void profile_finish(struct profile *profile);
 
 /* The value of a field of -o as a table has it, or "" if it is not known. */

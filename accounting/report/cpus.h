@@ -1,6 +1,6 @@
 /* The union of lists of CPUs, such as "0-3,8". */
-#ifndef MPIACCT_CLI_CPUS_H
-#define MPIACCT_CLI_CPUS_H
+#ifndef MPIACCT_REPORT_CPUS_H
+#define MPIACCT_REPORT_CPUS_H
 
 #include <stdint.h>
 

@@ -1,6 +1,5 @@
-#include "accounting/cli/diagnosis/verdict.h"
+#include "accounting/report/verdict.h"
 
-#include "accounting/cli/diagnosis/phrase.h"
 #include "common/clock.h"
 
 /* The POP centre calls an efficiency below 0.8 worth a look. */

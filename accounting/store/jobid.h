@@ -1,6 +1,6 @@
 /* Job ids as sacct reads and writes them: 42, 42_7 or 42+1, then perhaps .0 or .batch. */
-#ifndef MPIACCT_CLI_JOBID_H
-#define MPIACCT_CLI_JOBID_H
+#ifndef MPIACCT_STORE_JOBID_H
+#define MPIACCT_STORE_JOBID_H
 
 #include <glib.h>
 

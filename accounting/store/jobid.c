@@ -1,4 +1,4 @@
-#include "accounting/cli/jobid.h"
+#include "accounting/store/jobid.h"
 
 #include <inttypes.h>
 #include <stdio.h>

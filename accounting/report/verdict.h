@@ -1,6 +1,6 @@
 /* The most likely reason why a job loses time, as a pure function of a few figures. */
-#ifndef MPIACCT_DIAGNOSIS_VERDICT_H
-#define MPIACCT_DIAGNOSIS_VERDICT_H
+#ifndef MPIACCT_REPORT_VERDICT_H
+#define MPIACCT_REPORT_VERDICT_H
 
 #include "accounting/store/totals.h"
 
@@ -41,7 +41,7 @@ struct verdict {
 extern const struct verdict verdicts[CAUSE_COUNT];
 
 /* What a job's totals tell alone. The slow node, crowding and collectives take its records: see
- * findings.h. */
+ * exam.h. */
 struct symptoms symptoms_of_totals(const struct totals *totals);
 
 enum cause cause_of(const struct symptoms *symptoms);

@@ -1,4 +1,4 @@
-#include "accounting/cli/cpus.h"
+#include "accounting/report/cpus.h"
 
 #include <glib.h>
 #include <stdbool.h>
