@@ -43,7 +43,7 @@ static const struct key keys[] = {
     {"CollectorPort", NUMBER, AT(collector_port), "6821", .max = UINT16_MAX,
      .help = "The TCP port of mpiacctd."},
     {"CollectorUser", TEXT, AT(collector_user), "mpiacct",
-     .help = "The user that mpiacctd runs as. Nodes trust only this user, root and SlurmUser."},
+     .help = "The user that mpiacctd runs as, by name or number, with one uid on all hosts."},
     {"Storage", LOCATION, AT(storage), LOCALSTATEDIR "/lib/mpiacct/mpiacct.db",
      .help = "The collector's SQLite file, on a local disk, or mariadb://USER@HOST:PORT/DATABASE."},
     {"StoragePassFile", PATH, AT(storage_pass_file),
@@ -259,7 +259,7 @@ void config_add_slurm(struct config *config)
                  config->controller_hosts ? config->controller_hosts : "localhost");
 }
 
-static bool is_user(const char *name, uid_t uid)
+bool config_find_user(const char *name, uid_t *uid)
 {
     struct passwd entry;
     struct passwd *found = NULL;
@@ -268,10 +268,21 @@ static bool is_user(const char *name, uid_t uid)
 
     if (!name)
         return false;
-    if (text_to_number(name, UINT32_MAX, &number))
-        return number == uid;
+    if (text_to_number(name, UINT32_MAX - 1, &number)) {
+        *uid = (uid_t)number;
+        return true;
+    }
     getpwnam_r(name, &entry, buffer, sizeof buffer, &found);
-    return found && found->pw_uid == uid;
+    if (found)
+        *uid = found->pw_uid;
+    return found;
+}
+
+static bool is_user(const char *name, uid_t uid)
+{
+    uid_t named;
+
+    return config_find_user(name, &named) && named == uid;
 }
 
 bool config_is_slurm_admin(const struct config *config, uid_t uid)

@@ -54,6 +54,9 @@ void config_add_slurm(struct config *config);
 /* Whether a store's location is an address, and not a file. */
 bool config_is_mariadb(const char *location);
 
+/* Sets *uid if name, which may be NULL, is a number or a user of this host. */
+bool config_find_user(const char *name, uid_t *uid);
+
 /* Whether uid is root or SlurmUser. Call config_add_slurm first. */
 bool config_is_slurm_admin(const struct config *config, uid_t uid);
 

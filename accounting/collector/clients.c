@@ -43,7 +43,7 @@ typedef bool stage(struct client *client);
 
 struct client {
     struct clients *clients;
-    int fd;
+    struct peer peer;
     char address[INET6_ADDRSTRLEN];
     struct event *event;
     stage *next;
@@ -88,7 +88,7 @@ static bool hang_up(struct client *client)
     release(client);
     g_hash_table_remove(client->clients->all, client);
     event_free(client->event);
-    close(client->fd);
+    close(client->peer.fd);
     g_free(client);
     return false;
 }
@@ -122,7 +122,7 @@ static bool receive(struct client *client, uint8_t *data, size_t size)
 {
     if (client->got == size)
         return true;
-    const ssize_t got = recv(client->fd, data + client->got, size - client->got, 0);
+    const ssize_t got = recv(client->peer.fd, data + client->got, size - client->got, 0);
     if (got == 0 || (got < 0 && errno != EAGAIN))
         return hang_up(client);
     client->got += got > 0 ? (size_t)got : 0;
@@ -173,17 +173,18 @@ static bool read_credential(struct client *client)
            hand_over(client, client->clients->openers);
 }
 
-static void open_seal(void *data, void *context)
+static void open_seal(void *data, G_GNUC_UNUSED void *context)
 {
     struct client *const client = data;
-    const struct config *const config = ((const struct clients *)context)->config;
-    bool ok = frame_open_seal(config->munge_socket, &client->header, client->prefix, &client->seal,
+    const struct config *const config = client->peer.config;
+    bool ok = frame_open_seal(&client->peer.end, &client->header, client->prefix, &client->seal,
                               &client->error);
 
     if (ok && client->header.type == FRAME_RECORD &&
         !config_is_slurm_admin(config, client->seal.uid))
         ok = fail(&client->error, "only root and SlurmUser may submit records, not uid %u",
                   (unsigned)client->seal.uid);
+    client->peer.end.peer = client->seal.uid;
     hand_back(client, ok, enter_lane);
 }
 
@@ -227,15 +228,14 @@ static void on_verdict(void *data)
     hand_over(client, client->clients->sealers);
 }
 
-static void send_verdict(void *data, void *context)
+static void send_verdict(void *data, G_GNUC_UNUSED void *context)
 {
     struct client *const client = data;
-    const struct clients *const clients = context;
 
-    hand_back(client,
-              reply_verdict(client->fd, clients->config, &client->seal.digest, &client->submission,
-                            &client->error),
-              begin_request);
+    hand_back(
+        client,
+        reply_verdict(&client->peer, &client->seal.digest, &client->submission, &client->error),
+        begin_request);
 }
 
 static void answer_query(void *data, void *context)
@@ -244,9 +244,8 @@ static void answer_query(void *data, void *context)
     const struct clients *const clients = context;
     struct viewer viewer = {.privacy = clients->privacy, .uid = client->seal.uid};
     const size_t size = client->header.body_size;
-    const bool ok =
-        frame_check_body(&client->seal, client->body, size, &client->error) &&
-        reply_to_query(client->fd, clients->config, &viewer, client->body, size, &client->error);
+    const bool ok = frame_check_body(&client->seal, client->body, size, &client->error) &&
+                    reply_to_query(&client->peer, &viewer, client->body, size, &client->error);
 
     viewer_clear(&viewer);
     hand_back(client, ok, begin_request);
@@ -270,8 +269,8 @@ static bool read_body(struct client *client)
 static bool refuse(struct client *client)
 {
     log_problem(client->address, client->error.text);
-    reply_error(client->fd, &client->error);
-    shutdown(client->fd, SHUT_WR);
+    reply_error(&client->peer, &client->error);
+    shutdown(client->peer.fd, SHUT_WR);
     release(client);
     allow(client, DRAIN_SECONDS);
     return go_to(client, drain);
@@ -280,7 +279,7 @@ static bool refuse(struct client *client)
 /* Closing a socket with unread input resets it, and the client would miss the reason. */
 static bool drain(struct client *client)
 {
-    const ssize_t got = recv(client->fd, NULL, FRAME_MAX_BODY, MSG_TRUNC);
+    const ssize_t got = recv(client->peer.fd, NULL, FRAME_MAX_BODY, MSG_TRUNC);
 
     return got == 0 || (got < 0 && errno != EAGAIN) ? hang_up(client) : wait_for_input(client);
 }
@@ -309,12 +308,16 @@ void clients_accept(struct clients *clients, int fd, const struct sockaddr *addr
     }
     struct client *const client = g_new0(struct client, 1);
     client->clients = clients;
-    client->fd = fd;
+    client->peer =
+        (struct peer){fd, clients->config, .end.munge_socket = clients->config->munge_socket};
     client->event = event_new(clients->loop, fd, EV_READ, advance, client);
     getnameinfo(address, size, client->address, sizeof client->address, NULL, 0, NI_NUMERICHOST);
     setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
     g_hash_table_add(clients->all, client);
-    begin_request(client);
+    if (reply_greeting(&client->peer, &client->error))
+        begin_request(client);
+    else
+        hang_up(client);
 }
 
 struct clients *clients_create(struct event_base *loop, const struct config *config,
@@ -350,7 +353,7 @@ void clients_destroy(struct clients *clients)
     writer_destroy(clients->writer);
     g_thread_pool_free(clients->sealers, false, true);
     for (const GList *item = all; item; item = item->next)
-        shutdown(((const struct client *)item->data)->fd, SHUT_RDWR);
+        shutdown(((const struct client *)item->data)->peer.fd, SHUT_RDWR);
     g_thread_pool_free(clients->readers, true, true);
     for (const GList *item = all; item; item = item->next)
         hang_up(item->data);

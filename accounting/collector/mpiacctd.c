@@ -1,4 +1,5 @@
 /* mpiacctd: the collector. */
+#include <errno.h>
 #include <grp.h>
 #include <pwd.h>
 #include <signal.h>
@@ -43,13 +44,30 @@ static bool configure(struct config *config, struct error *error)
     return true;
 }
 
+static bool become(uid_t uid)
+{
+    const struct passwd *const user = getpwuid(uid);
+
+    if (!user)
+        errno = ENOENT;
+    return user && initgroups(user->pw_name, user->pw_gid) == 0 && setgid(user->pw_gid) == 0 &&
+           setuid(uid) == 0;
+}
+
+/* Where CollectorUser exists, nobody else can open the clients' credentials. */
 static bool leave_root(const struct config *config, struct error *error)
 {
-    const struct passwd *const user = geteuid() == 0 ? getpwnam(config->collector_user) : NULL;
+    uid_t uid;
 
-    if (user && (initgroups(user->pw_name, user->pw_gid) != 0 || setgid(user->pw_gid) != 0 ||
-                 setuid(user->pw_uid) != 0))
-        return fail(error, "cannot become CollectorUser %s: %m", config->collector_user);
+    if (config_find_user(config->collector_user, &uid) && uid != geteuid()) {
+        if (geteuid() != 0)
+            return fail(
+                error,
+                "CollectorUser is %s: start as that user or root, or set it to %s on all hosts",
+                config->collector_user, g_get_user_name());
+        if (!become(uid))
+            return fail(error, "cannot become CollectorUser %s: %m", config->collector_user);
+    }
     if (geteuid() == 0)
         log_line(LOG_WARNING, "running as root, which is not needed: see CollectorUser");
     else if (!config_is_collector(config, geteuid()))

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/random.h>
 #include <sys/socket.h>
 
 #include "accounting/collector/log.h"
@@ -10,26 +11,25 @@
 /* The reader of a listing may be a person at a pager. A node has no reason to be slow. */
 enum { READER_PATIENCE_MS = 15 * 60 * 1000, NO_PATIENCE = 0 };
 
-struct peer {
-    int fd;
-    int patience_ms;
-    const char *munge_socket;
+/* A query while it is being answered. */
+struct answer {
+    const struct peer *peer;
     struct viewer *viewer;
 };
 
-static bool send_bytes(const struct peer *peer, const uint8_t *data, size_t size, int flags,
+static bool send_bytes(int fd, int patience_ms, const uint8_t *data, size_t size, int flags,
                        struct error *error)
 {
-    struct pollfd writable = {.fd = peer->fd, .events = POLLOUT};
+    struct pollfd writable = {.fd = fd, .events = POLLOUT};
 
     while (size > 0) {
-        const ssize_t sent = send(peer->fd, data, size, flags | MSG_NOSIGNAL);
+        const ssize_t sent = send(fd, data, size, flags | MSG_NOSIGNAL);
         if (sent >= 0) {
             data += sent;
             size -= (size_t)sent;
-        } else if (errno != EAGAIN || poll(&writable, 1, peer->patience_ms) == 0) {
+        } else if (errno != EAGAIN || poll(&writable, 1, patience_ms) == 0) {
             /* No frame can follow one that is cut short. */
-            shutdown(peer->fd, SHUT_RDWR);
+            shutdown(fd, SHUT_RDWR);
             return fail(error, "a client left before its answer was complete");
         }
     }
@@ -39,25 +39,35 @@ static bool send_bytes(const struct peer *peer, const uint8_t *data, size_t size
 static bool send_frame(const struct peer *peer, enum frame_type type, const void *body, size_t size,
                        struct error *error)
 {
+    const int patience_ms =
+        type == FRAME_ROWS || type == FRAME_END ? READER_PATIENCE_MS : NO_PATIENCE;
     struct frame_prefix prefix;
 
-    return frame_begin(peer->munge_socket, type, body, size, &prefix, error) &&
-           send_bytes(peer, prefix.bytes, prefix.size, size > 0 ? MSG_MORE : 0, error) &&
-           send_bytes(peer, body, size, 0, error);
+    return frame_begin(&peer->end, type, body, size, &prefix, error) &&
+           send_bytes(peer->fd, patience_ms, prefix.bytes, prefix.size, size > 0 ? MSG_MORE : 0,
+                      error) &&
+           send_bytes(peer->fd, patience_ms, body, size, 0, error);
 }
 
-void reply_error(int fd, const struct error *reason)
+bool reply_greeting(struct peer *peer, struct error *error)
 {
-    const struct peer peer = {.fd = fd, .patience_ms = NO_PATIENCE};
+    uint8_t *const nonce = peer->end.nonce;
+
+    if (getrandom(nonce, FRAME_NONCE_SIZE, 0) != FRAME_NONCE_SIZE)
+        return fail(error, "cannot get random bytes: %m");
+    return send_frame(peer, FRAME_GREETING, nonce, FRAME_NONCE_SIZE, error);
+}
+
+void reply_error(const struct peer *peer, const struct error *reason)
+{
     struct error ignored;
 
-    send_frame(&peer, FRAME_ERROR, reason->text, strlen(reason->text), &ignored);
+    send_frame(peer, FRAME_ERROR, reason->text, strlen(reason->text), &ignored);
 }
 
-bool reply_verdict(int fd, const struct config *config, const struct frame_digest *digest,
+bool reply_verdict(const struct peer *peer, const struct frame_digest *digest,
                    const struct submission *submission, struct error *error)
 {
-    const struct peer peer = {fd, NO_PATIENCE, .munge_socket = config->munge_socket};
     struct {
         struct frame_digest digest;
         struct error reason;
@@ -70,32 +80,35 @@ bool reply_verdict(int fd, const struct config *config, const struct frame_diges
         log_problem("rejected a record", body.reason.text);
         size += strlen(body.reason.text);
     }
-    return send_frame(&peer, submission->verdict, &body, size, error);
+    return send_frame(peer, submission->verdict, &body, size, error);
 }
 
-static bool may_see(void *peer, uint32_t uid, const char *account)
+static bool may_see(void *answer, uint32_t uid, const char *account)
 {
-    return viewer_may_see(((const struct peer *)peer)->viewer, uid, account);
+    return viewer_may_see(((const struct answer *)answer)->viewer, uid, account);
 }
 
-static bool send_page(void *peer, const uint8_t *page, size_t size, struct error *error)
+static bool send_page(void *answer, const uint8_t *page, size_t size, struct error *error)
 {
-    return send_frame(peer, FRAME_ROWS, page, size, error);
+    return send_frame(((const struct answer *)answer)->peer, FRAME_ROWS, page, size, error);
 }
 
-bool reply_to_query(int fd, const struct config *config, struct viewer *viewer,
-                    const uint8_t *request, size_t size, struct error *error)
+bool reply_to_query(const struct peer *peer, struct viewer *viewer, const uint8_t *request,
+                    size_t size, struct error *error)
 {
-    struct peer peer = {fd, READER_PATIENCE_MS, config->munge_socket, viewer};
-    const struct store_reader reader = {may_see, send_page, &peer,
+    const struct config *const config = peer->config;
+    struct answer answer = {peer, viewer};
+    const struct store_reader reader = {may_see, send_page, &answer,
                                         *config->cluster_name ? config->cluster_name : NULL};
-    Query__Request *const unpacked = query__request__unpack(NULL, size, request);
 
+    if (!send_frame(peer, FRAME_ACCEPTED, NULL, 0, error))
+        return false;
+    Query__Request *const unpacked = query__request__unpack(NULL, size, request);
     if (!unpacked)
         return fail(error, "the query is corrupt");
     struct store *const store = store_create(config->storage, STORE_READ, error);
     const bool ok = store && store_query(store, unpacked, &reader, error) &&
-                    send_frame(&peer, FRAME_END, NULL, 0, error);
+                    send_frame(peer, FRAME_END, NULL, 0, error);
     store_destroy(store);
     query__request__free_unpacked(unpacked, NULL);
     return ok;

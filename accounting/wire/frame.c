@@ -5,9 +5,10 @@
 #include <sha2.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define MAGIC "MPIA"
-#define VERSION 1
+#define VERSION 2
 
 /* The header as it travels, in network byte order. */
 struct packed_header {
@@ -24,11 +25,13 @@ struct sealed {
     char magic[4];
     uint8_t type;
     struct frame_digest digest;
+    uint8_t nonce[FRAME_NONCE_SIZE];
 };
+_Static_assert(FRAME_ANY_UID == (uid_t)MUNGE_UID_ANY, "munge has the same name for anyone");
 
 static bool needs_seal(unsigned type)
 {
-    return type != FRAME_ERROR && type != FRAME_ROWS && type != FRAME_END;
+    return type != FRAME_ERROR && type != FRAME_ROWS && type != FRAME_END && type != FRAME_GREETING;
 }
 
 struct frame_digest frame_digest(const void *body, size_t size)
@@ -54,16 +57,17 @@ static munge_ctx_t munge_context(const char *munge_socket)
     return context;
 }
 
-static bool seal_into(const char *munge_socket, const struct sealed *sealed,
+static bool seal_into(const struct frame_end *end, const struct sealed *sealed,
                       struct frame_prefix *prefix, struct error *error)
 {
-    munge_ctx_t context = munge_context(munge_socket);
+    munge_ctx_t context = munge_context(end->munge_socket);
     char *credential = NULL;
     bool ok = true;
 
     if (!context)
         return fail(error, "out of memory");
-    if (munge_encode(&credential, context, sealed, sizeof *sealed) != EMUNGE_SUCCESS) {
+    if (munge_ctx_set(context, MUNGE_OPT_UID_RESTRICTION, end->peer) != EMUNGE_SUCCESS ||
+        munge_encode(&credential, context, sealed, sizeof *sealed) != EMUNGE_SUCCESS) {
         ok = fail(error, "munge gives no credential: %s", munge_ctx_strerror(context));
     } else if (strlen(credential) > FRAME_MAX_CREDENTIAL) {
         ok = fail(error, "munge's credential is longer than %d bytes", FRAME_MAX_CREDENTIAL);
@@ -76,15 +80,16 @@ static bool seal_into(const char *munge_socket, const struct sealed *sealed,
     return ok;
 }
 
-bool frame_begin(const char *munge_socket, enum frame_type type, const void *body, size_t size,
+bool frame_begin(const struct frame_end *end, enum frame_type type, const void *body, size_t size,
                  struct frame_prefix *prefix, struct error *error)
 {
     if (size > FRAME_MAX_BODY)
         return fail(error, "the message is larger than %d MiB", FRAME_MAX_BODY >> 20);
     prefix->size = FRAME_HEADER_SIZE;
     if (needs_seal(type)) {
-        const struct sealed sealed = {MAGIC, (uint8_t)type, frame_digest(body, size)};
-        if (!seal_into(munge_socket, &sealed, prefix, error))
+        struct sealed sealed = {MAGIC, (uint8_t)type, .digest = frame_digest(body, size)};
+        memcpy(sealed.nonce, end->nonce, sizeof sealed.nonce);
+        if (!seal_into(end, &sealed, prefix, error))
             return false;
     }
     const struct packed_header header = {MAGIC, VERSION, (uint8_t)type,
@@ -111,13 +116,15 @@ bool frame_parse_header(const uint8_t bytes[FRAME_HEADER_SIZE], struct frame_hea
         return fail(error, "the message is larger than %d MiB", FRAME_MAX_BODY >> 20);
     if (needs_seal(header->type) && header->credential_size == 0)
         return fail(error, "the message has no munge credential");
+    if (!needs_seal(header->type) && header->credential_size > 0)
+        return fail(error, "a message of type %u takes no credential", header->type);
     return true;
 }
 
-bool frame_open_seal(const char *munge_socket, const struct frame_header *header,
+bool frame_open_seal(const struct frame_end *end, const struct frame_header *header,
                      const uint8_t *credential, struct frame_seal *seal, struct error *error)
 {
-    munge_ctx_t context = munge_context(munge_socket);
+    munge_ctx_t context = munge_context(end->munge_socket);
     char text[FRAME_MAX_CREDENTIAL + 1] = "";
     void *payload = NULL;
     int size = 0;
@@ -128,11 +135,17 @@ bool frame_open_seal(const char *munge_socket, const struct frame_header *header
     memcpy(text, credential, header->credential_size);
     const munge_err_t status = munge_decode(text, context, &payload, &size, &seal->uid, NULL);
     const struct sealed *const sealed = payload;
-    if (status != EMUNGE_SUCCESS)
+    if (status == EMUNGE_CRED_UNAUTHORIZED)
+        ok = fail(error,
+                  "the credential is not for uid %u: CollectorUser needs one uid on all hosts",
+                  (unsigned)geteuid());
+    else if (status != EMUNGE_SUCCESS)
         ok = fail(error, "munge refuses the credential: %s", munge_ctx_strerror(context));
     else if (size != sizeof *sealed || memcmp(sealed->magic, MAGIC, sizeof sealed->magic) != 0 ||
              sealed->type != header->type)
         ok = fail(error, "the credential was made for another message");
+    else if (memcmp(sealed->nonce, end->nonce, sizeof sealed->nonce) != 0)
+        ok = fail(error, "the credential was made for another connection");
     else
         seal->digest = sealed->digest;
     free(payload);

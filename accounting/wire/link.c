@@ -26,12 +26,17 @@ enum { MOST_HOSTS = 16 };
 /* However long an answer may take, a host that is up has accepted the connection by then. */
 #define CONNECT_NS (5 * NS_PER_S)
 
+/* ACCEPTED: the host has shown that it is the collector who answers the query in hand. */
+enum progress { CONNECTING, CONNECTED, GREETED, ACCEPTED };
+
 /* One of CollectorHost. */
 struct host {
     char name[NI_MAXHOST];
     int fd;
     struct addrinfo *addresses;
     const struct addrinfo *untried;
+    enum progress progress;
+    struct frame_end end;
     struct frame_prefix prefix; /* its own, since munge takes a credential once; empty at first */
     size_t sent;
 };
@@ -59,9 +64,10 @@ struct request {
 static bool add_hosts(struct link *link, struct error *error)
 {
     const char *rest = link->config->collector_hosts;
-    struct host host = {.fd = -1};
+    struct host host = {.fd = -1, .end = {link->config->munge_socket, .peer = FRAME_ANY_UID}};
     size_t trusted = 0;
 
+    config_find_user(link->config->collector_user, &host.end.peer);
     for (; rest && text_next_item(&rest, host.name, sizeof host.name); link->count++) {
         if (link->count == MOST_HOSTS)
             return fail(error, "CollectorHost names more than %d hosts", MOST_HOSTS);
@@ -92,6 +98,7 @@ static void hang_up(struct host *host)
     if (host->fd >= 0)
         close(host->fd);
     host->fd = -1;
+    host->progress = CONNECTING;
 }
 
 void link_destroy(struct link *link)
@@ -156,13 +163,25 @@ static bool check_sender(const struct link *link, const struct host *host,
 {
     struct frame_seal seal;
 
-    if (!frame_open_seal(link->config->munge_socket, header, credential, &seal, error) ||
+    if (!frame_open_seal(&host->end, header, credential, &seal, error) ||
         !frame_check_body(&seal, link->body, header->body_size, error))
         return false;
     if (!config_is_collector(link->config, seal.uid))
         return fail(error, "the answer from %s is from uid %u, who is not CollectorUser (%s)",
                     host->name, (unsigned)seal.uid, link->config->collector_user);
     return true;
+}
+
+/* Frames without a seal count only after one that has it. */
+static bool is_in_turn(const struct host *host, unsigned type)
+{
+    if (type == FRAME_ERROR)
+        return true;
+    if (host->progress == CONNECTED)
+        return type == FRAME_GREETING;
+    if (host->progress == GREETED)
+        return type == FRAME_STORED || type == FRAME_REJECTED || type == FRAME_ACCEPTED;
+    return type == FRAME_ROWS || type == FRAME_END;
 }
 
 static bool receive(struct link *link, const struct host *host, struct link_reply *reply,
@@ -181,6 +200,8 @@ static bool receive(struct link *link, const struct host *host, struct link_repl
         return fail(error, "out of memory");
     link->body = body;
     body[header.body_size] = '\0';
+    if (!is_in_turn(host, header.type))
+        return fail(error, "the answer from %s lacks the collector's greeting or seal", host->name);
     if (!receive_all(host, body, header.body_size, deadline, error) ||
         (header.credential_size > 0 && !check_sender(link, host, &header, prefix, error)))
         return false;
@@ -231,22 +252,37 @@ static bool has_request(const struct request *request, const struct host *host)
     return host->prefix.size > 0 && host->sent == host->prefix.size + request->size;
 }
 
-/* For a socket that is ready for writing, which is also how an attempt to connect ends. */
-static bool send_more(const struct request *request, struct host *host, struct error *error)
+static bool end_connecting(const struct link *link, struct host *host, struct error *error)
 {
-    const struct frame_prefix *const prefix = &host->prefix;
     int status = 0;
     socklen_t size = sizeof status;
 
-    if (prefix->size == 0) {
-        getsockopt(host->fd, SOL_SOCKET, SO_ERROR, &status, &size);
-        errno = status;
-        if (status != 0)
-            return dial(request->link, host, error);
-        if (!frame_begin(request->link->config->munge_socket, request->type, request->body,
-                         request->size, &host->prefix, error))
-            return false;
-    }
+    getsockopt(host->fd, SOL_SOCKET, SO_ERROR, &status, &size);
+    errno = status;
+    if (status != 0)
+        return dial(link, host, error);
+    host->progress = CONNECTED;
+    return true;
+}
+
+static bool take_greeting(const struct request *request, struct host *host, struct error *error)
+{
+    struct link_reply greeting;
+
+    if (!receive(request->link, host, &greeting, request->deadline, error))
+        return false;
+    memcpy(host->end.nonce, greeting.body, MIN(greeting.size, sizeof host->end.nonce));
+    host->progress = GREETED;
+    return true;
+}
+
+static bool send_more(const struct request *request, struct host *host, struct error *error)
+{
+    const struct frame_prefix *const prefix = &host->prefix;
+
+    if (prefix->size == 0 &&
+        !frame_begin(&host->end, request->type, request->body, request->size, &host->prefix, error))
+        return false;
     const size_t of_prefix = MIN(host->sent, prefix->size);
     const size_t of_body = host->sent - of_prefix;
     struct iovec parts[] = {{host->prefix.bytes + of_prefix, prefix->size - of_prefix},
@@ -277,6 +313,7 @@ static void ask_next(struct request *request)
 
     request->next_turn = now + MIN(share, HEAD_START_NS);
     host->prefix.size = host->sent = 0;
+    host->progress = MIN(host->progress, GREETED);
     if (host->fd < 0 && !(look_up(link, host, &problem) && dial(link, host, &problem)))
         give_up(request, host, &problem);
 }
@@ -288,7 +325,8 @@ static bool watch(const struct request *request, struct pollfd watched[MOST_HOST
 
     for (size_t i = 0; i < request->asked; i++) {
         const struct host *const host = &request->link->hosts[i];
-        watched[i] = (struct pollfd){host->fd, has_request(request, host) ? POLLIN : POLLOUT, 0};
+        const bool reading = host->progress == CONNECTED || has_request(request, host);
+        watched[i] = (struct pollfd){host->fd, reading ? POLLIN : POLLOUT, 0};
         any |= host->fd >= 0;
     }
     return any;
@@ -299,9 +337,24 @@ static uint64_t wait_until(const struct request *request)
     if (request->asked < request->link->count)
         return request->next_turn;
     for (size_t i = 0; i < request->asked; i++)
-        if (request->link->hosts[i].fd >= 0 && request->link->hosts[i].prefix.size > 0)
+        if (request->link->hosts[i].progress != CONNECTING)
             return request->deadline;
     return MIN(request->deadline, monotonic_ns() + CONNECT_NS);
+}
+
+static bool advance(const struct request *request, struct host *host, struct error *error)
+{
+    if (host->progress == CONNECTING)
+        return end_connecting(request->link, host, error);
+    if (host->progress == CONNECTED)
+        return take_greeting(request, host, error);
+    if (!has_request(request, host))
+        return send_more(request, host, error);
+    if (!receive(request->link, host, request->reply, request->deadline, error))
+        return false;
+    if (request->reply->type == FRAME_ACCEPTED)
+        host->progress = ACCEPTED;
+    return true;
 }
 
 /* Returns whether the host has answered. */
@@ -309,13 +362,11 @@ static bool serve(struct request *request, struct host *host)
 {
     const bool reading = has_request(request, host);
     struct error problem;
-    const bool ok = reading
-                        ? receive(request->link, host, request->reply, request->deadline, &problem)
-                        : send_more(request, host, &problem);
+    const bool ok = advance(request, host, &problem);
 
     if (!ok)
         give_up(request, host, &problem);
-    return ok && reading;
+    return ok && reading && request->reply->type != FRAME_ACCEPTED;
 }
 
 /* Hosts that had a head start and have not answered go last for a while. */
@@ -342,7 +393,7 @@ static bool time_out(struct request *request)
         if (host->fd < 0)
             continue;
         errno = ETIMEDOUT;
-        if (host->prefix.size == 0)
+        if (host->progress == CONNECTING)
             unreachable(request->link, host, &problem);
         else
             unanswered(host, &problem);

@@ -17,14 +17,15 @@ struct link_reply {
 struct link *link_create(const struct config *config, struct error *error);
 void link_destroy(struct link *link);
 
-/* Sends a request and reads the first frame of its answer. The next host of CollectorHost is asked
- * as well when one fails or takes long, so several may get the request. The first to answer serves
- * from then on. After a failure, reply->type is FRAME_ERROR if a collector has answered so. */
+/* Sends a request and reads the first frame of its answer, past FRAME_ACCEPTED. The next host of
+ * CollectorHost is asked as well when one fails or takes long, so several may get the request. The
+ * first to answer serves from then on. After a failure, reply->type is FRAME_ERROR if a collector
+ * has answered so. */
 bool link_ask(struct link *link, enum frame_type type, const void *body, size_t size,
               struct link_reply *reply, uint64_t deadline, struct error *error);
 
-/* Reads the answer's next frame. FRAME_ERROR is a failure with the collector's text, and so is a
- * sealed frame from a user who may not speak for the collector. */
+/* Reads the answer's next frame. FRAME_ERROR is a failure with the collector's text, which has no
+ * seal. So is an answer that was not sealed by a user who may speak for the collector. */
 bool link_receive(struct link *link, struct link_reply *reply, uint64_t deadline,
                   struct error *error);
 

@@ -15,15 +15,6 @@ seen_by() {
     as "$1" mpiacct -j 1,2 -XnP -o JobID 2>/dev/null | paste -sd,
 }
 
-# exchange FILE: send it to the collector, and print the answer's first line of text.
-exchange() {
-    local fd
-    exec {fd}<>/dev/tcp/head/6821
-    cat "$1" >&"$fd"
-    tr -d '\0' <&"$fd"
-    exec {fd}>&-
-}
-
 @test "a record is there once it is acknowledged, and only once" {
     prints 'stored 100' send-record --job 100
     prints 'stored 100' as slurm send-record --job 100
@@ -40,27 +31,6 @@ exchange() {
     refuses '^rejected: .*corrupt' send-record --job 102 --cut
     refuses 'says: the record has format 2' send-record --job 102 --format 2
     prints '' show 102 JobID
-}
-
-@test "an altered, replayed or foreign message is refused" {
-    local frame=$BATS_TEST_TMPDIR/frame
-    send-record --job 103 --altered >"$frame"
-    [[ $(exchange "$frame") == *'changed after it was sealed'* ]]
-    [[ $(exchange "$frame") == *'Replayed'* ]]
-    echo 'GET / HTTP/1.0' >"$frame"
-    [[ $(exchange "$frame") == *"does not speak mpiacct's protocol"* ]]
-    prints '' show 103 JobID
-}
-
-@test "idle clients give way to a record" {
-    local fd i
-    (ulimit -n 128 && restart_collector)
-    for i in {1..150}; do
-        exec {fd}<>/dev/tcp/head/6821
-        ((i % 2)) || printf MPIA >&"$fd"
-    done
-    prints 'stored 104' send-record --job 104
-    restart_collector
 }
 
 @test "a reader that has stalled holds up neither records nor a stop" {

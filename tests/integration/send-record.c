@@ -10,7 +10,6 @@
 static struct made_up record = {.ranks = 1, .sent = 100, .window = 4, .mpi_time = 1};
 static int jobs = 1;
 static gboolean cut;
-static gboolean altered;
 
 #define NUMBER(name, variable, help)                         \
     {                                                        \
@@ -26,24 +25,8 @@ static const GOptionEntry options[] = {
     NUMBER("run-size", record.run_size, "the ranks to expect"),
     NUMBER("format", record.format, "the record's format"),
     {"cut", 0, 0, G_OPTION_ARG_NONE, &cut, "leave off the record's end", NULL},
-    {"altered", 0, 0, G_OPTION_ARG_NONE, &altered,
-     "write to standard output a frame whose body is not the sealed one", NULL},
     {0},
 };
-
-static bool write_altered(const struct config *config, struct error *error)
-{
-    g_autoptr(GBytes) sealed = made_up_pack(&record);
-    const size_t size = g_bytes_get_size(sealed);
-    struct frame_prefix prefix;
-
-    record.sent++;
-    g_autoptr(GBytes) other = made_up_pack(&record);
-    return frame_begin(config->munge_socket, FRAME_RECORD, g_bytes_get_data(sealed, NULL), size,
-                       &prefix, error) &&
-           fwrite(prefix.bytes, prefix.size, 1, stdout) == 1 &&
-           fwrite(g_bytes_get_data(other, NULL), size, 1, stdout) == 1;
-}
 
 static bool send_one(struct link *link, struct error *error)
 {
@@ -84,7 +67,7 @@ int main(int argc, char **argv)
     if (ok) {
         record.run = record.step;
         config_add_slurm(&config);
-        ok = altered ? write_altered(&config, &error) : send_all(&config, &error);
+        ok = send_all(&config, &error);
     }
     if (!ok)
         puts(error.text);

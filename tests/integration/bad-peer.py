@@ -1,0 +1,160 @@
+#!/usr/bin/python3
+"""Breaks the rules of the collector's protocol, on the private cluster.
+
+bad-peer send FAULT             print the collector's answer to one faulty request
+bad-peer idle COUNT             hold that many connections that never send a whole request
+bad-peer guess COUNT            keep that many busy with credentials that munge refuses
+bad-peer ask COUNT FILE         send the query in FILE on that many, and read nothing
+bad-peer listen ANSWER FILE     stand in for the collector; keep the last request in FILE
+
+The last four print "ready", and go on until they are ended.
+"""
+
+import contextlib
+import hashlib
+import os
+import resource
+import select
+import signal
+import socket
+import struct
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+PORT = 6821
+MUNGE_SOCKET = os.environ["CLUSTER_DIR"] + "/home/munge/socket"
+HEADER = struct.Struct("!4sBBHI")
+VERSION = 2
+RECORD, STORED, REJECTED, ERROR, QUERY, ROWS, END, GREETING, ACCEPTED = range(1, 10)
+ALL_JOBS = b"\x08\x01"
+FORGED = b"MUNGE:" + b"A" * 200 + b":"
+
+
+class Frame(NamedTuple):
+    kind: int
+    credential: bytes = b""
+    body: bytes = b""
+
+    def pack(self) -> bytes:
+        return header(self.kind, len(self.credential), len(self.body)) + self.credential + self.body
+
+
+def header(kind: int, credential_size: int, body_size: int, version: int = VERSION) -> bytes:
+    return HEADER.pack(b"MPIA", version, kind, credential_size, body_size)
+
+
+def munge(payload: bytes) -> bytes:
+    return subprocess.check_output(["munge", "--socket", MUNGE_SOCKET], input=payload).strip()
+
+
+def sealed(kind: int, body: bytes, nonce: bytes) -> Frame:
+    return Frame(kind, munge(b"MPIA" + bytes([kind]) + hashlib.sha256(body).digest() + nonce), body)
+
+
+def receive(link: socket.socket) -> Frame:
+    *_, kind, credential_size, body_size = HEADER.unpack(link.recv(HEADER.size, socket.MSG_WAITALL))
+    size = credential_size + body_size
+    rest = link.recv(size, socket.MSG_WAITALL) if size else b""
+    return Frame(kind, rest[:credential_size], rest[credential_size:])
+
+
+def connect() -> tuple[socket.socket, bytes]:
+    link = socket.create_connection(("head", PORT))
+    return link, receive(link).body
+
+
+def send(fault: str) -> None:
+    link, nonce = connect()
+    good = sealed(QUERY, ALL_JOBS, nonce)
+    requests = {
+        "none": good.pack,
+        "foreign": lambda: b"GET / HTTP/1.0\r\n\r\n",
+        "newer": lambda: header(QUERY, 1, 0, VERSION + 1),
+        "unsealed": Frame(RECORD).pack,
+        "forged": Frame(RECORD, FORGED).pack,
+        "borrowed": lambda: Frame(RECORD, munge(b"")).pack(),
+        "retyped": good._replace(kind=RECORD).pack,
+        "altered-query": good._replace(body=b"\x08\x02").pack,
+        "altered-record": lambda: sealed(RECORD, b"a", nonce)._replace(body=b"b").pack(),
+        "repeated": lambda: good.pack() * 2,
+        "moved": lambda: sealed(QUERY, ALL_JOBS, connect()[1]).pack(),
+        "long-credential": lambda: header(RECORD, 1025, 0),
+        "long-record": lambda: header(RECORD, 1, (32 << 20) + 1),
+        "long-query": lambda: header(QUERY, 1, (1 << 20) + 1),
+        "corrupt-query": lambda: sealed(QUERY, b"\xff", nonce).pack(),
+    }
+    link.sendall(requests[fault]())
+    ends = 2 if fault == "repeated" else 1
+    while ends and (frame := receive(link)).kind != ERROR:
+        ends -= frame.kind == END
+    print(frame.body.decode() if ends else "answered")
+
+
+def hold(links: list[socket.socket]) -> None:
+    print("ready", flush=True)
+    signal.pause()
+
+
+def idle(count: str) -> None:
+    links = []
+    for i in range(int(count)):
+        links.append(connect()[0])
+        links[-1].send(b"MPIA"[: i % 5])
+    hold(links)
+
+
+def guess(count: str) -> None:
+    def one_guess() -> socket.socket:
+        link = socket.create_connection(("head", PORT))
+        link.sendall(Frame(RECORD, FORGED).pack())
+        return link
+
+    links = [one_guess() for _ in range(int(count))]
+    print("ready", flush=True)
+    while True:
+        for link in select.select(links, [], [])[0]:
+            with contextlib.suppress(ConnectionError):
+                if link.recv(4096):
+                    continue
+            links[links.index(link)] = one_guess()
+            link.close()
+
+
+def ask(count: str, file: str) -> None:
+    links = []
+    for _ in range(int(count)):
+        link, nonce = connect()
+        link.sendall(sealed(QUERY, Path(file).read_bytes(), nonce).pack())
+        links.append(link)
+    hold(links)
+
+
+def listen(answer: str, file: str) -> None:
+    nonce = bytes(16)
+    server = socket.create_server(("", PORT))
+    print("ready", flush=True)
+    while True:
+        link = server.accept()[0]
+        link.sendall(Frame(GREETING, body=nonce).pack())
+        request = receive(link)
+        Path(file).write_bytes(request.credential)
+        digest = hashlib.sha256(request.body).digest()
+        kind, body = (STORED, digest) if request.kind == RECORD else (ACCEPTED, b"")
+        frames = {
+            "sealed": lambda: [sealed(kind, body, nonce)],
+            "unsealed": lambda: [Frame(kind, body=body)],
+            "only-end": list,
+            "other-record": lambda: [sealed(kind, bytes(32), nonce)],
+            "other-connection": lambda: [sealed(kind, body, b"x" * 16)],
+            "echo": lambda: [request._replace(kind=kind)],
+            "escapes": lambda: [Frame(ERROR, body=b"a\n\x1b[2J\xc2\x9b\x9b\xc3\xa9")],
+        }[answer]()
+        with contextlib.suppress(ConnectionError):
+            link.sendall(b"".join(frame.pack() for frame in [*frames, Frame(END)]))
+
+
+if __name__ == "__main__":
+    resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+    globals()[sys.argv[1]](*sys.argv[2:])
