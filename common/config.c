@@ -202,15 +202,18 @@ bool config_load(struct config *config, const char *path, struct error *error)
         return fail(error, "out of memory");
     if (!path)
         path = getenv("MPIACCT_CONF");
-    if (!path || !*path) {
+    const bool named = path && *path;
+    if (!named) {
         const char *const slurm_conf = config->slurm_conf;
         const char *const slash = strrchr(slurm_conf, '/');
         snprintf(beside_slurm, sizeof beside_slurm, "%.*smpiacct.conf",
                  slash ? (int)(slash + 1 - slurm_conf) : 0, slurm_conf);
         path = beside_slurm;
-        if (access(path, F_OK) != 0 && errno == ENOENT)
-            return true;
     }
+    if (!set_text(&config->path, path))
+        return fail(error, "out of memory");
+    if (!named && access(path, F_OK) != 0 && errno == ENOENT)
+        return true;
     return keyfile_read(path, visit_own, config, error) && add_pass_file(config, error);
 }
 
@@ -300,6 +303,7 @@ void config_clear(struct config *config)
     for (const struct key *key = keys; key->name; key++)
         if (key->kind == TEXT || key->kind == PATH || key->kind == LOCATION)
             free(*(char **)field_of(config, key));
+    free(config->path);
     free(config->slurm_conf);
     free(config->cluster_name);
     free(config->slurm_user);

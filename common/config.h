@@ -33,6 +33,7 @@ struct config {
 
     /* Found by config_load, so that a thread can use it while another changes the environment. */
     char *slurm_conf;
+    char *path; /* of mpiacct.conf, even if that is missing */
 
     /* Set by config_add_slurm. */
     char *cluster_name;
