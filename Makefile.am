@@ -12,7 +12,7 @@ check_PROGRAMS =
 noinst_LTLIBRARIES =
 BUILT_SOURCES =
 CLEANFILES = $(BUILT_SOURCES)
-EXTRA_DIST = README.md docs etc/mpiacct.conf etc/plugstack.conf
+EXTRA_DIST =
 TESTS = $(check_PROGRAMS)
 
 %.pb-c.c %.pb-c.h: %.proto
@@ -25,10 +25,19 @@ include accounting/node/Makefile.inc
 include accounting/report/Makefile.inc
 include accounting/Makefile.inc
 include accounting/cli/diagnosis/Makefile.inc
+include accounting/check/Makefile.inc
 include spank/Makefile.inc
 include tests/unit/node.inc
 include tests/unit/accounting.inc
 include man/Makefile.inc
+include etc/Makefile.inc
+
+# The tarball has every file that git tracks, so none can be forgotten. It carries their list, for
+# a `make dist` in the unpacked tree.
+dist-hook:
+	(cd $(srcdir) && if test -e .git; then git ls-files; else cat MANIFEST; fi) >$(distdir)/MANIFEST
+	chmod -R u+w $(distdir)
+	(cd $(srcdir) && xargs -d '\n' cp -fPp --parents -t $(abs_builddir)/$(distdir)) <$(distdir)/MANIFEST
 
 # For scripts/test and scripts/lint.
 .PHONY: check-programs print-unit-tests print-lint-flags
@@ -37,7 +46,8 @@ print-unit-tests:
 	@echo $(TESTS)
 lint_backend = pmpi/$(firstword $(MPI_BACKENDS))
 print-lint-flags:
-	@echo $(DEFS) $(filter-out -I%,$(AM_CPPFLAGS)) -DPKGLIBEXECDIR='""' $(filter -std=%,$(AM_CFLAGS)) -I$(abs_srcdir) \
+	@echo $(DEFS) $(filter-out -I%,$(AM_CPPFLAGS)) \
+		-DPKGLIBEXECDIR='""' -DPKGDATADIR='""' -DEXAMPLE_CONF='""' $(filter -std=%,$(AM_CFLAGS)) -I$(abs_srcdir) \
 		-I$(abs_srcdir)/pmpi \
 		$(patsubst -I%,-isystem %,-I$(abs_builddir) -I$(abs_builddir)/$(lint_backend) \
 			$(SLURM_CFLAGS) $(PMIX_CFLAGS) $(JSON_CFLAGS) $(GLIB_CFLAGS) $(MARIADB_CFLAGS)) \

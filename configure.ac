@@ -3,8 +3,11 @@ AC_INIT([mpiacct], [0.1.0])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
 AC_CONFIG_HEADERS([config.h])
-AM_INIT_AUTOMAKE([foreign subdir-objects -Wall -Wno-portability])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
+
+# The collector's unit may write to /var/lib/mpiacct, whatever the prefix.
+AS_IF([test "$localstatedir" = '${prefix}/var'], [localstatedir=/var])
 
 AC_PROG_CC
 AM_PROG_AS

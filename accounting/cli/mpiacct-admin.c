@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "accounting/check/check.h"
 #include "accounting/cli/flags.h"
 #include "accounting/cli/manual.h"
 #include "accounting/node/spool.h"
@@ -25,12 +26,19 @@ static bool flush(struct config *config, __attribute__((unused)) const char *ope
     return ok;
 }
 
+static bool check(G_GNUC_UNUSED struct config *config, G_GNUC_UNUSED const char *operand,
+                  struct error *error)
+{
+    return check_host(error);
+}
+
 static const struct task_entry {
     const char *name;
     const char *operand; /* its name, if the task needs one */
     bool (*run)(struct config *config, const char *operand, struct error *error);
     const char *help;
 } tasks[] = {
+    {"check", NULL, check, "test the installation on this host, and print how to fix it"},
     {"flush", NULL, flush, "send this node's spooled records to the collector"},
     {0},
 };
@@ -68,7 +76,9 @@ static bool run_task(char **words, struct error *error)
     const char *const extra = words[!task->name ? 0 : task->operand ? 2 : 1];
     if (extra || !task->name)
         return fail(error, "unexpected \"%.60s\"; see mpiacct-admin --help", extra);
-    const bool ok = config_load(&config, NULL, error) && task->run(&config, words[1], error);
+    /* To the check, a bad configuration is one finding among others. */
+    const bool ok = (config_load(&config, NULL, error) || task->run == check) &&
+                    task->run(&config, words[1], error);
     config_clear(&config);
     return ok;
 }
