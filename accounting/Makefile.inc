@@ -18,6 +18,11 @@ accounting_store_libstore_la_SOURCES = \
 	accounting/store/jobs.c accounting/store/jobs.h \
 	accounting/store/mariadb.c \
 	accounting/store/mariadb_login.c accounting/store/mariadb_login.h \
+	accounting/store/book.c accounting/store/book.h accounting/store/purge.c \
+	accounting/store/entries.c accounting/store/entries.h \
+	accounting/store/packing.c accounting/store/packing.h \
+	accounting/store/report.c accounting/store/report.h \
+	accounting/store/sums.c accounting/store/sums.h \
 	accounting/store/query.c \
 	accounting/store/resolve.c \
 	accounting/store/row_queue.c accounting/store/row_queue.h \
@@ -26,7 +31,7 @@ accounting_store_libstore_la_SOURCES = \
 	accounting/store/sql.c accounting/store/sql.h \
 	accounting/store/sqlite.c \
 	accounting/store/totals.c accounting/store/totals.h
-nodist_accounting_store_libstore_la_SOURCES = \
+nodist_accounting_store_libstore_la_SOURCES = $(report_built) \
 	accounting/store/query.pb-c.c accounting/store/query.pb-c.h
 accounting_store_libstore_la_CPPFLAGS = $(ACCOUNTING_CPPFLAGS) $(SQLITE_CFLAGS) $(ZSTD_CFLAGS) \
 	$(MARIADB_CFLAGS)

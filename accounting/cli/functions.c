@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "common/clock.h"
-
 GHashTable *functions_create(void)
 {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -40,25 +38,12 @@ GList *functions_by_time(GHashTable *functions)
 
 struct row functions_row(const Record__Call *call, const struct row *whole)
 {
-    const uint64_t us = (call->time_ns + NS_PER_US / 2) / NS_PER_US;
+    const struct metrics *const all = &whole->totals.metrics;
     struct row row = *whole;
-    struct metrics *const metrics = &row.totals.metrics;
 
     row.call = call;
-    row.totals = (struct totals){.tally[TALLY_SAMPLED] = call->sampled != 0};
-    if (metrics_has(&whole->totals.metrics, METRIC_WINDOW))
-        metrics_set(metrics, METRIC_WINDOW, whole->totals.metrics.value[METRIC_WINDOW]);
-    metrics_set(metrics, METRIC_CALLS, call->calls);
-    metrics_set(metrics, METRIC_MESSAGES, call->messages);
-    metrics_set(metrics, METRIC_MPI_TIME, us);
-    metrics_set(metrics, METRIC_MPIIO_TIME, call->file_io ? us : 0);
-    metrics_set(metrics, METRIC_SENT, call->file_io ? 0 : call->sent);
-    metrics_set(metrics, METRIC_RECEIVED, call->file_io ? 0 : call->received);
-    metrics_set(metrics, METRIC_FILE_WRITTEN, call->file_io ? call->sent : 0);
-    metrics_set(metrics, METRIC_FILE_READ, call->file_io ? call->received : 0);
-    if (call->has_internal_sent) {
-        metrics_set(metrics, METRIC_SENT_INTERNAL, call->internal_sent);
-        metrics_set(metrics, METRIC_MESSAGES_INTERNAL, call->internal_messages);
-    }
+    row.totals = (struct totals){metrics_of_call(call), .tally[TALLY_SAMPLED] = call->sampled != 0};
+    if (metrics_has(all, METRIC_WINDOW))
+        metrics_set(&row.totals.metrics, METRIC_WINDOW, all->value[METRIC_WINDOW]);
     return row;
 }

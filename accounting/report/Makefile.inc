@@ -1,5 +1,16 @@
 # What the store needs for site-wide reports. It is a part of libstore.
 report_sources = \
+	accounting/report/calendar.c accounting/report/calendar.h \
 	accounting/report/cpus.c accounting/report/cpus.h \
+	accounting/report/entry.c accounting/report/entry.h \
 	accounting/report/exam.c accounting/report/exam.h \
+	accounting/report/groups.c accounting/report/groups.h \
+	accounting/report/keys.c accounting/report/keys.h \
+	accounting/report/parts.c accounting/report/parts.h \
+	accounting/report/plan.c accounting/report/plan.h \
+	accounting/report/sum.c accounting/report/sum.h \
+	accounting/report/tab.c accounting/report/tab.h \
 	accounting/report/verdict.c accounting/report/verdict.h
+report_built = accounting/report/book.pb-c.c accounting/report/book.pb-c.h
+BUILT_SOURCES += $(report_built)
+EXTRA_DIST += accounting/report/book.proto

@@ -1,5 +1,6 @@
 /* Files a record under its job. */
 #include "accounting/store/blob.h"
+#include "accounting/store/book.h"
 #include "accounting/store/fold.h"
 #include "accounting/store/jobs.h"
 #include "common/clock.h"
@@ -76,7 +77,8 @@ static int64_t find_job(struct store *store, const struct arrival *arrival)
     struct statement *const jobs =
         sql_bind_text(SQL(store,
                           "SELECT id, submit_time, first_us, active_until FROM jobs"
-                          " WHERE raw_id = ? AND restart_count = ? AND uid = ? AND cluster = ?",
+                          " WHERE raw_id = ? AND restart_count = ? AND uid = ? AND cluster = ?"
+                          " AND stage < " STAGE_SEALED,
                           key->raw_id, key->restart_count, key->uid),
                       key->cluster);
     int64_t best = 0;
@@ -136,7 +138,8 @@ bool store_add(struct store *store, const char *cluster, const uint8_t *record, 
 
     if (!record_unpack(record, size, &unpacked, error))
         return false;
-    add(store, cluster, unpacked, record, size);
+    if (!purge_covers(store, cluster, unpacked))
+        add(store, cluster, unpacked, record, size);
     record_destroy(unpacked);
     return true;
 }

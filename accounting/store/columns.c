@@ -1,5 +1,8 @@
 #include "accounting/store/columns.h"
 
+#include "accounting/report/keys.h"
+#include "accounting/report/sum.h"
+
 enum { FIRST_JOB_ONLY_FIELD = 16 };
 
 /* One list of one table's columns, while it is being made. */
@@ -10,6 +13,7 @@ struct list {
     bool add_missing;
     GString *read;
     GString *set;
+    GString *marks;
 };
 
 static size_t detail_count(enum level level)
@@ -40,51 +44,73 @@ static void list_add(struct list *list, const char *column, bool text)
     g_string_append_printf(list->read, "%s%s", comma,
                            present || list->add_missing ? column : "NULL");
     g_string_append_printf(list->set, "%s%s = ?", comma, column);
+    g_string_append_printf(list->marks, "%s?", comma);
 }
 
 static void list_finish(struct list *list, const char *level, const char *kind)
 {
-    g_autofree char *read_name = g_strjoin(" ", level, kind, NULL);
-    g_autofree char *set_name = g_strjoin(" ", "set", level, kind, NULL);
+    GString *const texts[] = {list->read, list->set, list->marks};
+    const char *const prefixes[] = {"", "set ", "marks for "};
 
-    sql_define(list->store, read_name, list->read->str);
-    sql_define(list->store, set_name, list->set->str);
-    g_string_truncate(list->read, 0);
-    g_string_truncate(list->set, 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        g_autofree char *name = g_strconcat(prefixes[i], level, " ", kind, NULL);
+        sql_define(list->store, name, texts[i]->str);
+        g_string_truncate(texts[i], 0);
+    }
 }
 
-static void define_level(struct store *store, enum level level, bool add_missing)
+static void define_table(struct store *store, const char *name, bool add_missing,
+                         void (*define)(struct list *list, const char *name))
 {
-    const char *const name = level == LEVEL_JOB ? "job" : "step";
     g_autofree char *table = g_strconcat(name, "s", NULL);
     g_autoptr(GHashTable) present = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GString) read = g_string_new("");
     g_autoptr(GString) set = g_string_new("");
-    struct list list = {store, table, present, add_missing, read, set};
+    g_autoptr(GString) marks = g_string_new("");
     struct statement *const columns = sql_bind_text(sql_start(store, "{columns of ?}"), table);
 
     while (sql_row(columns))
         g_hash_table_add(present, g_strdup(sql_text(columns)));
+    define(&(struct list){store, table, present, add_missing, read, set, marks}, name);
+}
+
+static void define_sums(struct list *list, const char *name)
+{
+    for (enum key key = 0; key < KEY_COUNT; key++)
+        if (key_info[key].column)
+            list_add(list, key_info[key].column, true);
+    list_finish(list, name, "keys");
+
+    for (enum amount i = 0; i < AMOUNT_COUNT; i++)
+        if (amount_column(i))
+            list_add(list, amount_column(i), false);
+    list_finish(list, name, "amounts");
+}
+
+static void define_level(struct list *list, const char *name)
+{
+    const enum level level = g_str_equal(name, "job") ? LEVEL_JOB : LEVEL_STEP;
 
     for (size_t i = 0; i < detail_count(level); i++) {
         const ProtobufCFieldDescriptor *const field = &query__details__descriptor.fields[i];
-        list_add(&list, field->name, is_text(field));
+        list_add(list, field->name, is_text(field));
     }
-    list_finish(&list, name, "details");
+    list_finish(list, name, "details");
 
     for (enum metric i = 0; i < METRIC_COUNT; i++)
-        list_add(&list, metric_info[i].key, false);
+        list_add(list, metric_info[i].key, false);
     for (enum tally i = 0; i < TALLY_COUNT; i++)
-        list_add(&list, tally_columns[i], false);
-    list_add(&list, "program", true);
-    list_add(&list, "library", true);
-    list_finish(&list, name, "totals");
+        list_add(list, tally_columns[i], false);
+    list_add(list, "program", true);
+    list_add(list, "library", true);
+    list_finish(list, name, "totals");
 }
 
 void columns_define(struct store *store, bool add_missing)
 {
-    define_level(store, LEVEL_JOB, add_missing);
-    define_level(store, LEVEL_STEP, add_missing);
+    define_table(store, "job", add_missing, define_level);
+    define_table(store, "step", add_missing, define_level);
+    define_table(store, "sum", add_missing, define_sums);
 }
 
 struct statement *columns_bind_totals(struct statement *statement, const struct totals *totals)

@@ -1,7 +1,8 @@
 /* The columns of jobs and steps that follow from METRICS, TALLIES and query.proto's Details.
  *
  * In a statement, {job totals}, {step totals}, {job details} and {step details} list them, and
- * {set job totals} and so on assign a parameter to each. */
+ * {set job totals} and so on assign a parameter to each. The same goes for {sum keys} and
+ * {sum amounts}, which follow from KEYS and AMOUNTS. {marks for ...} is a parameter for each. */
 #ifndef MPIACCT_STORE_COLUMNS_H
 #define MPIACCT_STORE_COLUMNS_H
 

@@ -10,6 +10,7 @@
     X("id", "INTEGER PRIMARY KEY", "BIGINT PRIMARY KEY AUTO_INCREMENT")                  \
     X("key text", "TEXT", "VARBINARY(" G_STRINGIFY(SQL_KEY_TEXT_MAX) ")")                \
     X("text", "TEXT", "LONGBLOB")                                                        \
+    X("string", "TEXT", "CHAR CHARACTER SET utf8mb4") /* for CAST in a view */           \
     X("bytes", "BLOB", "LONGBLOB")                                                       \
     /* What follows the columns of a table with an {id}, or with another primary key. */ \
     X("numbered", "", MARIADB_TABLE)                                                     \

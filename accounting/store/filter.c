@@ -79,6 +79,11 @@ bool filter_takes_step(const Query__Filter *filter, const Query__Details *step)
            (!step->has_end_time || step->end_time >= filter->since);
 }
 
+bool filter_takes_cluster(const Query__Filter *filter, const char *cluster)
+{
+    return HAS(has_text, clusters, cluster);
+}
+
 bool filter_takes_program(const Query__Filter *filter, const char *program)
 {
     return HAS(has_pattern, programs, program);

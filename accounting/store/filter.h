@@ -28,6 +28,7 @@ struct candidate {
 bool filter_takes_job(const Query__Filter *filter, const struct candidate *job, bool by_id);
 
 bool filter_takes_step(const Query__Filter *filter, const Query__Details *step);
+bool filter_takes_cluster(const Query__Filter *filter, const char *cluster);
 bool filter_takes_program(const Query__Filter *filter, const char *program);
 
 /* Whether a filter is short enough to be tried on every job of a store. */

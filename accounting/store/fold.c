@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "accounting/store/blob.h"
+#include "accounting/store/book.h"
 #include "accounting/store/jobs.h"
 #include "accounting/store/runs.h"
 
@@ -194,6 +195,11 @@ Record__Node *fold_load_record(struct store *store, int64_t row)
     return record;
 }
 
+void fold_delete_record(struct store *store, int64_t row)
+{
+    sql_run(SQL(store, "DELETE FROM records WHERE id = ?", row));
+}
+
 static void clear_job(struct store *store, int64_t job)
 {
     sql_run(SQL(store, "DELETE FROM runs WHERE family = ?", job));
@@ -217,8 +223,10 @@ static void refill_job(struct store *store, int64_t job)
     }
     sql_run(SQL(store, "DELETE FROM steps WHERE job = ? AND records = 0", job));
     /* A job's id stays taken while others keep their runs under it. */
-    if (rows->len == 0 && !sql_value(SQL(store, "SELECT 1 FROM jobs WHERE family = ?", job)))
+    if (rows->len == 0 && !sql_value(SQL(store, "SELECT 1 FROM jobs WHERE family = ?", job))) {
+        book_forget(store, job);
         sql_run(SQL(store, "DELETE FROM jobs WHERE id = ?", job));
+    }
 }
 
 void fold_afresh(struct store *store, int64_t job)

@@ -16,4 +16,7 @@ void fold_afresh(struct store *store, int64_t job);
 /* The record in a row of the table, or NULL after a failure. Free it with record_destroy. */
 Record__Node *fold_load_record(struct store *store, int64_t row);
 
+/* For purging: the totals stay as they are. */
+void fold_delete_record(struct store *store, int64_t row);
+
 #endif

@@ -1,5 +1,6 @@
 #include "accounting/store/jobs.h"
 
+#include "accounting/store/book.h"
 #include "common/clock.h"
 
 /* Slurm's answer holds all of a job's steps, so a job with many is asked about less often. */
@@ -51,7 +52,7 @@ static void write_totals(struct store *store, int64_t job, const struct totals *
 {
     struct statement *const update =
         SQL(store,
-            "UPDATE jobs SET"
+            "UPDATE jobs SET " UNBOOK ","
             " active_until = CASE WHEN submit_time IS NULL THEN ? ELSE active_until END,"
             " {set job totals} WHERE id = ?",
             (int64_t)(totals->tally[TALLY_LAST_US] / US_PER_S));
@@ -82,7 +83,7 @@ void job_save_progress(struct store *store, int64_t job, const struct totals *to
 void job_save_details(struct store *store, int64_t job, const Query__Details *details)
 {
     struct statement *const update =
-        SQL(store, "UPDATE jobs SET active_until = ?, {set job details} WHERE id = ?",
+        SQL(store, "UPDATE jobs SET " UNBOOK ", active_until = ?, {set job details} WHERE id = ?",
             details->has_end_time ? details->end_time : INT64_MAX);
 
     sql_run(sql_bind_int(columns_bind_details(update, LEVEL_JOB, details), job));

@@ -1,7 +1,10 @@
 /* Answers a request: first finds the ids of its jobs, then reads them one by one into pages. */
+#include "accounting/store/book.h"
 #include "accounting/store/filter.h"
 #include "accounting/store/find.h"
 #include "accounting/store/jobs.h"
+#include "accounting/store/packing.h"
+#include "accounting/store/report.h"
 
 enum { PAGE_SIZE = 64 << 10, STEPS_AT_ONCE = 256 };
 
@@ -14,18 +17,6 @@ struct answer {
     bool failed;
     struct error *error;
 };
-
-/* Packed messages that follow each other read as one, so a page grows by pages of one item. */
-static void append(struct answer *answer, Query__Item *item)
-{
-    Query__Page page = QUERY__PAGE__INIT;
-    const unsigned used = answer->page->len;
-
-    page.n_items = 1;
-    page.items = &item;
-    g_byte_array_set_size(answer->page, used + (unsigned)query__page__get_packed_size(&page));
-    query__page__pack(&page, answer->page->data + used);
-}
 
 static void send_page(struct answer *answer)
 {
@@ -63,7 +54,7 @@ static void add_records(struct answer *answer, int64_t job, int64_t step)
             continue;
         item.has_record = true;
         item.record.data = (uint8_t *)sql_blob(select, &item.record.len);
-        append(answer, &item);
+        packing_append_item(answer->page, &item);
         sql_stop(select);
     }
 }
@@ -74,6 +65,7 @@ struct choice {
     size_t count;
     int64_t job;
     bool whole;
+    bool purged; /* any records that it still has are about to go */
 };
 
 static const Query__Selector *selector_of(const struct answer *answer, const struct match *match)
@@ -133,7 +125,7 @@ static bool add_step(struct answer *answer, const struct choice *choice, struct 
     step.details = &entry.details;
     step.totals = &entry.message;
     item.step = &step;
-    append(answer, &item);
+    packing_append_item(answer->page, &item);
     return true;
 }
 
@@ -157,7 +149,7 @@ static void add_steps(struct answer *answer, const struct choice *choice)
                             answer->request->depth == QUERY__DEPTH__RECORDS;
         }
         sql_stop(select);
-        if (wants_records)
+        if (wants_records && !choice->purged)
             add_records(answer, choice->job, step);
     }
 }
@@ -171,18 +163,20 @@ static void add_job_row(struct answer *answer, struct choice *choice, struct sta
     job.cluster = (char *)sql_text(select);
     job.raw_id = (uint32_t)sql_int(select);
     job.uid = (uint32_t)sql_int(select);
+    job.has_purged = job.purged = choice->purged = sql_int(select) != 0;
     read_entry(select, LEVEL_JOB, &entry);
     job.whole = choice->whole = mark_selectors(answer, choice, NULL);
     job.details = &entry.details;
     job.totals = &entry.message;
     item.job = &job;
-    append(answer, &item);
+    packing_append_item(answer->page, &item);
 }
 
 static void add_job(struct answer *answer, struct choice *choice)
 {
     struct statement *const select = SQL(answer->store,
-                                         "SELECT cluster, raw_id, uid, {job details}, {job totals}"
+                                         "SELECT cluster, raw_id, uid, stage >= " STAGE_SEALED ","
+                                         " {job details}, {job totals}"
                                          " FROM jobs WHERE id = ?",
                                          choice->job);
 
@@ -214,12 +208,14 @@ static void add_unmatched(struct answer *answer)
     item.has_unmatched = true;
     for (item.unmatched = 0; item.unmatched < answer->request->n_selectors; item.unmatched++)
         if (!answer->matched[item.unmatched])
-            append(answer, &item);
+            packing_append_item(answer->page, &item);
 }
 
 bool store_query(struct store *store, const Query__Request *request,
                  const struct store_reader *reader, struct error *error)
 {
+    if (request->report)
+        return report_answer(store, request, reader, error);
     g_autoptr(GByteArray) page = g_byte_array_sized_new(PAGE_SIZE);
     bool *const matched = g_new0(bool, request->n_selectors + 1);
     struct answer answer = {store, request, reader, page, matched, .error = error};

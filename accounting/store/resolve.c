@@ -1,6 +1,7 @@
 /* Gives each record the job that Slurm says it belongs to, and each job its details. */
 #include <string.h>
 
+#include "accounting/store/book.h"
 #include "accounting/store/fold.h"
 #include "accounting/store/follow.h"
 #include "accounting/store/jobs.h"
@@ -105,6 +106,14 @@ static int64_t job_for_row(const struct resolver *resolver, const struct slurm_j
     return found;
 }
 
+/* A job goes when all its records have moved, and is sealed before they are purged. */
+static bool can_change(struct store *store, int64_t job, uint32_t raw_id)
+{
+    return sql_value(SQL(store,
+                         "SELECT stage < " STAGE_SEALED " FROM jobs WHERE id = ? AND raw_id = ?",
+                         job, raw_id));
+}
+
 /* Returns the job that the record moved to, or 0. */
 static int64_t place_record(const struct resolver *resolver, int64_t record)
 {
@@ -122,7 +131,8 @@ static int64_t place_record(const struct resolver *resolver, int64_t record)
     if (!row || row->details.submit_time == resolver->job->submit_time)
         return 0;
     const int64_t target = job_for_row(resolver, row);
-    if (job_has_record(store, target, step, node))
+    if (job_has_record(store, target, step, node) ||
+        !can_change(store, target, resolver->job->raw_id))
         return 0;
     sql_run(SQL(store, "UPDATE records SET job = ? WHERE id = ?", target, record));
     return target;
@@ -165,7 +175,7 @@ static void join_family(const struct resolver *resolver, const Query__Details *d
         sql_bind_text(SQL(store,
                           "SELECT family FROM jobs WHERE het_id = ? AND raw_id <> ? AND uid = ?"
                           " AND ABS(submit_time - ?) <= ? AND family IS NOT NULL AND cluster = ?"
-                          " ORDER BY submit_time DESC",
+                          " AND stage < " STAGE_SEALED " ORDER BY submit_time DESC",
                           details->het_id, resolver->job->raw_id, resolver->job->uid,
                           details->submit_time, HET_SUBMIT_SECONDS),
                       resolver->cluster));
@@ -195,27 +205,20 @@ static bool describe_steps(struct store *store, int64_t job, const struct slurm_
     return g_hash_table_size(open) > 0;
 }
 
-/* A job goes when all its records have moved. */
-static bool still_there(struct store *store, const struct followed_job *job)
-{
-    return sql_value(
-        SQL(store, "SELECT 1 FROM jobs WHERE id = ? AND raw_id = ?", job->row, job->raw_id));
-}
-
 void store_resolve(struct store *store, const char *cluster, struct followed_job *job,
                    const struct slurm_job *rows, size_t count, struct resolution *resolution)
 {
     const struct resolver resolver = {store, cluster, job, rows, count};
 
     *resolution = (struct resolution){0};
-    if (count == 0 || !still_there(store, job))
+    if (count == 0 || !can_change(store, job->row, job->raw_id))
         return;
     place_records(&resolver);
     for (size_t i = 0; i < count; i++)
         if (rows[i].details.submit_time == job->submit_time && may_be_ours(&resolver, &rows[i]) &&
             is_usable(&rows[i]))
             resolution->match = &rows[i];
-    if (!resolution->match || !still_there(store, job)) {
+    if (!resolution->match || !can_change(store, job->row, job->raw_id)) {
         resolution->match = NULL;
         return;
     }

@@ -24,12 +24,16 @@ static const char *const migrations[] = {
     "  family BIGINT,"
     /* The job's end, or its last record's while Slurm has not spoken, or never. */
     "  active_until BIGINT,"
+    /* See book.h. */
+    "  stage BIGINT NOT NULL DEFAULT 0,"
+    "  changes BIGINT NOT NULL DEFAULT 0,"
     /* See follow.h. */
     "  revision BIGINT NOT NULL DEFAULT 0,"
     "  asks BIGINT NOT NULL DEFAULT 0,"
     "  ask_at BIGINT) {numbered};"
     "CREATE UNIQUE INDEX IF NOT EXISTS jobs_by_id ON jobs (raw_id, cluster, submit_time);"
     "CREATE INDEX IF NOT EXISTS jobs_by_time ON jobs (active_until, uid);"
+    "CREATE INDEX IF NOT EXISTS jobs_by_stage ON jobs (stage, active_until);"
     "CREATE INDEX IF NOT EXISTS jobs_by_array ON jobs (array_id)"
     "  {only} array_id IS NOT NULL {end only};"
     "CREATE INDEX IF NOT EXISTS jobs_by_het ON jobs (het_id)"
@@ -74,8 +78,68 @@ static const char *const migrations[] = {
     "  step BIGINT NOT NULL,"
     "  PRIMARY KEY (family, run_id, job, step)) {keyed};"
 
+    /* For these four, see book.h. */
+    "CREATE TABLE IF NOT EXISTS books ("
+    "  cluster {key text} PRIMARY KEY,"
+    "  zone {text} NOT NULL,"
+    "  longest BIGINT NOT NULL,"
+    "  sealed_until BIGINT NOT NULL,"
+    "  deleted_until BIGINT NOT NULL) {keyed};"
+
+    "CREATE TABLE IF NOT EXISTS entries ("
+    "  job {id},"
+    "  cluster {key text} NOT NULL,"
+    "  start_time BIGINT NOT NULL,"
+    "  end_time BIGINT NOT NULL,"
+    "  lost BIGINT NOT NULL,"
+    "  data {bytes} NOT NULL,"
+    "  nodes {bytes},"
+    "  calls {bytes}) {numbered};"
+    "CREATE INDEX IF NOT EXISTS entries_by_time ON entries (cluster, end_time, start_time, lost);"
+
+    "CREATE TABLE IF NOT EXISTS sums ("
+    "  grain BIGINT NOT NULL,"
+    "  term BIGINT NOT NULL,"
+    "  period BIGINT NOT NULL,"
+    "  cluster {key text} NOT NULL,"
+    "  uid BIGINT NOT NULL,"
+    "  id BIGINT NOT NULL,"
+    "  PRIMARY KEY (grain, term, period, cluster, uid, id)) {keyed};"
+
+    "CREATE TABLE IF NOT EXISTS sum_parts ("
+    "  period BIGINT NOT NULL,"
+    "  sum_id BIGINT NOT NULL,"
+    "  kind BIGINT NOT NULL,"
+    "  data {bytes} NOT NULL,"
+    "  PRIMARY KEY (period, sum_id, kind)) {numbered};"
+
     "CREATE TABLE IF NOT EXISTS local_ids (last_id BIGINT PRIMARY KEY) {keyed};",
 };
+
+#define VIEW_FIGURES                                                                            \
+    "mpi_core_time / 36e8 AS mpi_core_hours, lost_core_time / 36e8 AS lost_core_hours,"         \
+    " rank_time / 1e6 AS rank_seconds, mpi_time / 1e6 AS mpi_seconds, sent, sent_on_node,"      \
+    " sent_off_node, sent_collective, received, messages, file_read, file_written, run_weight," \
+    " weighted_load_balance, weighted_comm_eff, weighted_parallel_eff"
+
+/* For Grafana and the like: see docs/reports.md. They may gain columns, and lose none. */
+static const char views[] =
+    "{create view} daily_usage AS SELECT period AS time, uid,"
+    "  CAST(cluster AS {string}) AS cluster, CAST(user_name AS {string}) AS user_name,"
+    "  CAST(account AS {string}) AS account, CAST(partition_name AS {string}) AS partition_name,"
+    "  CAST(qos AS {string}) AS qos, CAST(program AS {string}) AS program,"
+    "  CAST(library AS {string}) AS library, CAST(job_size AS {string}) AS job_size,"
+    "  CAST(coverage AS {string}) AS coverage, CAST(cause AS {string}) AS cause, jobs,"
+    "  core_seconds / 36e2 AS core_hours, " VIEW_FIGURES " FROM sums WHERE grain = 2 AND term = 0;"
+
+    "{create view} job_usage AS SELECT raw_id AS job_id, array_id, array_task, uid,"
+    "  CAST(cluster AS {string}) AS cluster, CAST(user_name AS {string}) AS user_name,"
+    "  CAST(account AS {string}) AS account, CAST(partition_name AS {string}) AS partition_name,"
+    "  CAST(qos AS {string}) AS qos, CAST(program AS {string}) AS program,"
+    "  CAST(library AS {string}) AS library, CAST(name AS {string}) AS job_name,"
+    "  CAST(state AS {string}) AS state, start_time, end_time, alloc_cpus, alloc_nodes, ranks,"
+    "  (end_time - start_time - COALESCE(suspended, 0)) * alloc_cpus / 36e2 AS "
+    "core_hours, " VIEW_FIGURES " FROM jobs;";
 
 enum { VERSION = G_N_ELEMENTS(migrations) };
 
@@ -105,6 +169,7 @@ static void upgrade(struct store *store)
             store->driver->stamp(store, version + 1);
     }
     columns_define(store, true);
+    sql_script(store, views);
 }
 
 static bool set_up(struct store *store, enum store_mode mode, struct error *error)

@@ -3,6 +3,8 @@
 #include <glib.h>
 #include <string.h>
 
+#include "common/clock.h"
+
 /* Any MPI rank outweighs a plain task, which outweighs the batch script. */
 enum { SCRIPT_WEIGHT = 1, TASK_WEIGHT, RANK_WEIGHT };
 
@@ -88,6 +90,26 @@ void totals_of_rank(struct totals *totals, const Record__Node *record, const Rec
 {
     *totals = (struct totals){.metrics = record_get_metrics(rank->values)};
     count_rank(totals, record, rank);
+}
+
+struct metrics metrics_of_call(const Record__Call *call)
+{
+    const uint64_t us = (call->time_ns + NS_PER_US / 2) / NS_PER_US;
+    struct metrics metrics = {0};
+
+    metrics_set(&metrics, METRIC_CALLS, call->calls);
+    metrics_set(&metrics, METRIC_MESSAGES, call->messages);
+    metrics_set(&metrics, METRIC_MPI_TIME, us);
+    metrics_set(&metrics, METRIC_MPIIO_TIME, call->file_io ? us : 0);
+    metrics_set(&metrics, METRIC_SENT, call->file_io ? 0 : call->sent);
+    metrics_set(&metrics, METRIC_RECEIVED, call->file_io ? 0 : call->received);
+    metrics_set(&metrics, METRIC_FILE_WRITTEN, call->file_io ? call->sent : 0);
+    metrics_set(&metrics, METRIC_FILE_READ, call->file_io ? call->received : 0);
+    if (call->has_internal_sent) {
+        metrics_set(&metrics, METRIC_SENT_INTERNAL, call->internal_sent);
+        metrics_set(&metrics, METRIC_MESSAGES_INTERNAL, call->internal_messages);
+    }
+    return metrics;
 }
 
 bool tally_replace(enum tally_fold fold, uint64_t *total, uint64_t old, uint64_t part)

@@ -60,6 +60,7 @@ extern const char *const tally_columns[TALLY_COUNT];
 /* Leaves out what takes other nodes to know: steps, what is missing, and the efficiencies. */
 void totals_of_record(struct totals *totals, const Record__Node *record);
 void totals_of_rank(struct totals *totals, const Record__Node *record, const Record__Rank *rank);
+struct metrics metrics_of_call(const Record__Call *call);
 
 /* A node's ranks share the step's CPUs there evenly, and each has at least one. */
 double totals_cpus_per_rank(const Record__Node *record);

@@ -1,0 +1,93 @@
+#include "accounting/report/groups.h"
+
+#include <string.h>
+
+#include "common/hash.h"
+
+struct groups {
+    struct key_list keys;
+    GHashTable *set;
+    GByteArray *wanted; /* a struct group_sum to look up, whose sum stays zero */
+};
+
+bool key_list_has(const struct key_list *list, enum key key)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (list->key[i] == key)
+            return true;
+    return false;
+}
+
+void key_list_add(struct key_list *list, enum key key)
+{
+    if (!key_list_has(list, key))
+        list->key[list->count++] = key;
+}
+
+static unsigned hash_group(const void *data)
+{
+    const struct group_sum *const group = data;
+
+    return (unsigned)(hash_bytes(HASH_SEED, group->texts, group->size) >> 24);
+}
+
+static int same_group(const void *left, const void *right)
+{
+    const struct group_sum *const a = left;
+    const struct group_sum *const b = right;
+
+    return a->size == b->size && memcmp(a->texts, b->texts, a->size) == 0;
+}
+
+struct groups *groups_create(const struct key_list *keys)
+{
+    static const struct group_sum nothing;
+    struct groups *const groups = g_new(struct groups, 1);
+
+    *groups = (struct groups){*keys, g_hash_table_new_full(hash_group, same_group, g_free, NULL),
+                              g_byte_array_new()};
+    g_byte_array_append(groups->wanted, (const uint8_t *)&nothing, sizeof nothing);
+    return groups;
+}
+
+void groups_destroy(struct groups *groups)
+{
+    if (!groups)
+        return;
+    g_hash_table_unref(groups->set);
+    g_byte_array_unref(groups->wanted);
+    g_free(groups);
+}
+
+struct sum *groups_find(struct groups *groups, const struct labels *labels)
+{
+    const unsigned head = offsetof(struct group_sum, texts);
+
+    g_byte_array_set_size(groups->wanted, head);
+    for (size_t i = 0; i < groups->keys.count; i++) {
+        const char *const text = labels->key[groups->keys.key[i]];
+        g_byte_array_append(groups->wanted, (const uint8_t *)text, (unsigned)strlen(text) + 1);
+    }
+    struct group_sum *const wanted = (void *)groups->wanted->data;
+    wanted->size = groups->wanted->len - head;
+    struct group_sum *group = g_hash_table_lookup(groups->set, wanted);
+    if (!group && g_hash_table_size(groups->set) < MOST_GROUPS) {
+        group = memcpy(g_malloc(sizeof *group + wanted->size), wanted, groups->wanted->len);
+        g_hash_table_add(groups->set, group);
+    }
+    return group ? &group->sum : NULL;
+}
+
+GList *groups_list(const struct groups *groups)
+{
+    return g_hash_table_get_keys(groups->set);
+}
+
+void groups_label(const struct groups *groups, const struct group_sum *group, struct labels *labels)
+{
+    const char *text = group->texts;
+
+    *labels = (struct labels){0};
+    for (size_t i = 0; i < groups->keys.count; i++, text += strlen(text) + 1)
+        labels->key[groups->keys.key[i]] = text;
+}

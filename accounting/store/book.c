@@ -1,0 +1,164 @@
+#include "accounting/store/book.h"
+
+#include "accounting/store/entries.h"
+#include "accounting/store/sums.h"
+
+/* A batch ends early once its parts, for each of their days, come to this many packed bytes. */
+enum { MOST_WORK = 4 << 20, DAY = 24 * 3600 };
+
+struct booking {
+    int64_t job;
+    int64_t raw_id; /* since a deleted job's row may be used again */
+    int64_t changes;
+    struct entry *entry;
+    struct entry *old;
+};
+
+struct books books_load(struct store *store, const char *cluster)
+{
+    struct statement *const select = sql_bind_text(
+        sql_start(store, "SELECT zone, longest, sealed_until, deleted_until FROM books"
+                         " WHERE cluster = ?"),
+        cluster);
+    struct books books;
+    struct error reason;
+
+    if (!sql_row(select))
+        return (struct books){.zone = g_time_zone_new_local()};
+    const char *const zone = sql_text(select);
+    books.zone = g_time_zone_new_identifier(zone);
+    if (!books.zone) {
+        error_set(&reason, "its days are those of %.60s, which is unknown here; install tzdata",
+                  zone);
+        sql_fail(store, reason.text);
+    }
+    books.longest = sql_int(select);
+    books.sealed_until = sql_int(select);
+    books.deleted_until = sql_int(select);
+    sql_stop(select);
+    return books;
+}
+
+static void clear_booking(void *booking)
+{
+    entry_destroy(((struct booking *)booking)->entry);
+    entry_destroy(((struct booking *)booking)->old);
+}
+
+static size_t work_of(const struct entry *entry)
+{
+    size_t size = 0;
+
+    for (enum part_kind kind = 0; entry && kind < PARTS_NONE; kind++)
+        size += entry->parts[kind] ? g_bytes_get_size(entry->parts[kind]) : 0;
+    return entry ? size * (size_t)(1 + (entry->life.end - entry->life.start) / DAY) : 0;
+}
+
+static void prepare(struct store *store, const char *cluster, int64_t before, unsigned most,
+                    GArray *bookings)
+{
+    struct statement *const select =
+        SQL(store,
+            "SELECT id, raw_id, changes FROM jobs WHERE stage = " STAGE_UNBOOKED
+            " AND active_until < ? AND cluster = ? ORDER BY active_until LIMIT ?",
+            before);
+    struct entry_maker maker = {.now = before, .with_records = true};
+
+    sql_bind_int(sql_bind_text(select, cluster), most);
+    for (size_t work = 0; work < MOST_WORK && sql_row(select);) {
+        struct booking booking = {.job = sql_int(select)};
+        booking.raw_id = sql_int(select);
+        booking.changes = sql_int(select);
+        booking.entry = entries_make(store, booking.job, &maker);
+        g_array_append_val(bookings, booking);
+        work += work_of(booking.entry);
+    }
+    sql_stop(select);
+    g_clear_pointer(&maker.users, g_hash_table_unref);
+}
+
+/* Whether the job is still as it was when its entry was made. */
+static bool is_fresh(struct store *store, const struct booking *booking)
+{
+    return sql_value(SQL(store,
+                         "SELECT 1 FROM jobs WHERE id = ? AND raw_id = ? AND changes = ?"
+                         " AND stage = " STAGE_UNBOOKED,
+                         booking->job, booking->raw_id, booking->changes));
+}
+
+static void save_books(struct store *store, const char *cluster, const struct books *books)
+{
+    struct statement *const replace =
+        SQL(store,
+            "REPLACE INTO books (longest, sealed_until, deleted_until, cluster, zone)"
+            " VALUES (?, ?, ?, ?, ?)",
+            books->longest, books->sealed_until, books->deleted_until);
+
+    sql_run(
+        sql_bind_text(sql_bind_text(replace, cluster), g_time_zone_get_identifier(books->zone)));
+}
+
+/* Returns how many were booked. */
+static uint64_t post_all(struct store *store, const char *cluster, GArray *bookings)
+{
+    struct books books = books_load(store, cluster);
+    g_autoptr(GTimeZone) zone = books.zone;
+    g_autoptr(GHashTable) changes = sums_begin_changes();
+    uint64_t count = 0;
+
+    if (!zone)
+        return 0;
+    for (unsigned i = 0; i < bookings->len; i++) {
+        struct booking *const booking = &g_array_index(bookings, struct booking, i);
+        const struct entry *const entry = booking->entry;
+        if (!is_fresh(store, booking))
+            continue;
+        booking->old = entries_load(store, booking->job, true);
+        if (booking->old)
+            sums_change(changes, zone, booking->old, -1);
+        if (entry) {
+            sums_change(changes, zone, entry, 1);
+            books.longest = MAX(books.longest, entry->life.end - entry->life.start);
+        }
+        entries_save(store, booking->job, entry);
+        sql_run(SQL(store, "UPDATE jobs SET stage = " STAGE_BOOKED " WHERE id = ?", booking->job));
+        count++;
+    }
+    sums_write_changes(store, changes);
+    save_books(store, cluster, &books);
+    return count;
+}
+
+bool store_book(struct store *store, const char *cluster, int64_t before, unsigned most,
+                uint64_t *count, struct error *error)
+{
+    g_autoptr(GArray) bookings = g_array_new(false, false, sizeof(struct booking));
+
+    g_array_set_clear_func(bookings, clear_booking);
+    sql_begin_reading(store);
+    prepare(store, cluster, before, most, bookings);
+    if (!sql_finish(store, error))
+        return false;
+    if (bookings->len == 0)
+        return true;
+    store_begin(store);
+    const uint64_t booked = post_all(store, cluster, bookings);
+    if (!store_commit(store, error))
+        return false;
+    *count += booked;
+    return true;
+}
+
+void book_forget(struct store *store, int64_t job)
+{
+    struct entry *const old = entries_load(store, job, true);
+    g_autoptr(GTimeZone) zone = old ? books_load(store, old->labels.key[KEY_CLUSTER]).zone : NULL;
+
+    if (zone) {
+        g_autoptr(GHashTable) changes = sums_begin_changes();
+        sums_change(changes, zone, old, -1);
+        sums_write_changes(store, changes);
+        entries_save(store, job, NULL);
+    }
+    entry_destroy(old);
+}
