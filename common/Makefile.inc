@@ -2,6 +2,7 @@ noinst_LTLIBRARIES += common/libcommon.la
 common_libcommon_la_SOURCES = \
 	common/clock.h common/hash.h common/ledger.h \
 	common/config.c common/config.h \
+	common/directory.c common/directory.h \
 	common/error.c common/error.h \
 	common/keyfile.c common/keyfile.h \
 	common/metrics.c common/metrics.h \

@@ -50,6 +50,9 @@ static const struct key keys[] = {
      .help = "A file that holds MariaDB's password, and that only CollectorUser can read."},
     {"SpoolDir", PATH, AT(spool_dir), "/var/spool/mpiacct",
      .help = "Where a node keeps its records until the collector has them. Local to each node."},
+    {"MaxSpoolSize", NUMBER, AT(max_spool_size), "100", .max = 1 << 20,
+     .help =
+         "The MiB that SpoolDir may hold. Past that, a record that cannot be delivered is lost."},
     {"RunDir", PATH, AT(run_dir), "/run/mpiacct",
      .help = "Where ranks find the plugin. Local to each node."},
     {"MungeSocket", PATH, AT(munge_socket),

@@ -24,6 +24,7 @@ struct config {
     char *storage; /* for store_create: an address includes storage_pass_file */
     char *storage_pass_file;
     char *spool_dir;
+    uint32_t max_spool_size; /* MiB */
     char *run_dir;
     char *munge_socket;
     uint32_t snapshot_interval; /* seconds */

@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "accounting/node/spool.h"
+#include "accounting/node/delivery.h"
 #include "common/clock.h"
 #include "spank/job.h"
 
@@ -24,10 +24,10 @@ bool snapshot_is_busy(void)
 
 static void *send_snapshot(void *unused)
 {
+    struct delivery delivery = {sending.config, .patience = PATIENCE_NS, .deadline = UINT64_MAX};
     struct error error;
 
-    if (!spool_bypass(sending.config, &sending.packed, monotonic_ns() + PATIENCE_NS, &error) &&
-        !sending.complained) {
+    if (!delivery_try(&delivery, &sending.packed, &error) && !sending.complained) {
         job_log("a snapshot was not delivered: %s", error.text);
         sending.complained = true;
     }

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "accounting/node/rundir.h"
 #include "accounting/node/spool.h"
 #include "accounting/node/usage.h"
 #include "common/notice.h"
@@ -29,6 +29,8 @@ static void load_config(int argc, char **argv)
     struct error error;
 
     if (!config_load(&step.config, option_conf(argc, argv), &error))
+        job_log("%s", error.text);
+    if (step.config.run_dir && !rundir_prepare(&step.config, &error))
         job_log("%s", error.text);
 }
 
@@ -67,9 +69,6 @@ void step_begin(spank_t spank, int argc, char **argv)
     step.choice = option_choose(spank, &step.config);
     if (!step.begun)
         return;
-    /* Users may reach their own sockets, but not list the others. */
-    if (mkdir(step.config.run_dir, 0711) == 0)
-        chmod(step.config.run_dir, 0711);
     const struct board board = board_join(step.config.run_dir, record.job_id);
     if (!step.choice.measure)
         return;

@@ -14,34 +14,36 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "accounting/wire/silence.h"
 #include "common/clock.h"
 #include "common/text.h"
 #include "spank/job.h"
 #include "spank/option.h"
 
-#define PATIENCE_NS (900 * NS_PER_MS)
+/* What the nodes leave of the 2 s that a step may be held up. */
+#define PATIENCE_NS (600 * NS_PER_MS)
 
 /* mpirun starts these with an srun of its own, whose output is not for the user. */
 #define LAUNCHERS "orted,prted,hydra_pmi_proxy,hydra_bstrap_proxy,pmi_proxy"
 
 static struct {
     pid_t srun; /* 0 if no line is wanted; srun's own children exit through here too */
+    struct config config;
     char steps[PIPE_BUF];
     char conf[PATH_MAX + sizeof "MPIACCT_CONF="];
 } summary;
 
 static bool is_wanted(spank_t spank, const char *conf)
 {
-    struct config config = {.measure = MEASURE_REQUESTED};
+    const struct config config = {.measure = MEASURE_REQUESTED};
     const struct choice asked = option_choose(spank, &config);
     struct error ignored;
 
     if (!asked.measure || asked.words.quiet || text_list_has(LAUNCHERS, job_command(spank)))
         return false;
-    config_load(&config, conf, &ignored);
-    const bool measured = option_choose(spank, &config).measure;
-    config_clear(&config);
-    return measured;
+    config_clear(&summary.config);
+    config_load(&summary.config, conf, &ignored);
+    return summary.config.run_dir && option_choose(spank, &summary.config).measure;
 }
 
 static uint32_t number_in(const char *variable, uint32_t fallback)
@@ -134,7 +136,7 @@ static void relay(int input, uint64_t deadline)
 {
     char line[PIPE_BUF];
     sigset_t broken_pipe;
-    const ssize_t size = is_ready(input, POLLIN, deadline) ? read(input, line, sizeof line) : 0;
+    const ssize_t size = read(input, line, sizeof line);
 
     /* A reader that has left must not change srun's status. */
     sigemptyset(&broken_pipe);
@@ -149,13 +151,17 @@ void summary_print(void)
     const uint64_t deadline = monotonic_ns() + PATIENCE_NS;
     int ends[2];
 
-    if (summary.srun != getpid() || pipe2(ends, O_CLOEXEC) != 0)
+    if (summary.srun != getpid() || silence_is_noted(&summary.config, SILENCE_OF_ALL) ||
+        pipe2(ends, O_CLOEXEC) != 0)
         return;
     summary.srun = 0;
     const pid_t child = start_command(ends[1]);
     close(ends[1]);
     if (child) {
-        relay(ends[0], deadline);
+        if (is_ready(ends[0], POLLIN, deadline))
+            relay(ends[0], deadline);
+        else
+            silence_note(&summary.config, SILENCE_OF_ALL);
         if (waitpid(child, NULL, WNOHANG) == 0)
             kill(child, SIGKILL);
     }

@@ -14,16 +14,21 @@
 #include <unistd.h>
 
 #include "accounting/node/compose.h"
+#include "accounting/node/delivery.h"
 #include "accounting/node/gather.h"
-#include "accounting/node/spool.h"
+#include "accounting/node/rundir.h"
+#include "accounting/wire/silence.h"
 #include "common/clock.h"
 #include "pmix_hooks/fetch.h"
 #include "spank/job.h"
 #include "spank/snapshot.h"
 
-/* How long a step's end may be held up, in all, and how much of that the collector may take. */
-#define HOLD_NS (1800 * NS_PER_MS)
-#define DELIVERY_NS (1500 * NS_PER_MS)
+/* How long the end of a step's tasks may be held up, and how much of that the collector may take.
+ * The rest of 2 s is for srun's closing line. */
+#define HOLD_NS (1300 * NS_PER_MS)
+#define DELIVERY_NS (1200 * NS_PER_MS)
+/* How long slurmstepd may wait in all. */
+#define LAST_HOLD_NS (1900 * NS_PER_MS)
 /* How long a step goes on with other steps' records. */
 #define BACKLOG_NS (100 * NS_PER_MS)
 
@@ -60,33 +65,17 @@ struct worker {
     size_t reported_ledgers;
 };
 
-static void flush_spool(struct config *config, const struct spool_name *first, uint64_t patience)
+static void log_problem(const struct error *problem)
 {
-    const uint64_t now = monotonic_ns();
-    struct flush flush = {.first = first,
-                          .start_by = now + BACKLOG_NS,
-                          .patience = patience,
-                          .deadline = now + patience};
-    struct error error;
-
-    if (!spool_flush(config, &flush, &error))
-        job_log("%s; records wait in %s", error.text, config->spool_dir);
-    if (flush.set_aside)
-        job_log("%u corrupt records are set aside as %s/*.bad", flush.set_aside, config->spool_dir);
+    job_log("%s", problem->text);
 }
 
-static void deliver(struct worker *worker, const ProtobufCBinaryData *packed)
+static struct delivery plan_delivery(const struct config *config, uint64_t patience)
 {
-    struct spool_name name;
-    struct error error;
-    struct error delivery;
+    const uint64_t now = monotonic_ns();
 
-    if (spool_put(worker->config, &worker->step, packed, &name, &error))
-        flush_spool(worker->config, &name, DELIVERY_NS);
-    else if (spool_bypass(worker->config, packed, monotonic_ns() + DELIVERY_NS, &delivery))
-        job_log("%s", error.text);
-    else
-        job_log("this step's record is lost: %s; %s", error.text, delivery.text);
+    return (struct delivery){config, now + BACKLOG_NS, patience, now + patience,
+                             .warn = log_problem};
 }
 
 static size_t ledger_count(const struct roster *roster)
@@ -116,10 +105,13 @@ static void report(struct worker *worker)
     worker->reported_once = true;
     worker->reported_ledgers = ledger_count(worker->roster);
     if (!compose(worker, worker->roster, &packed, &error)) {
-        job_log("this step's record is lost: %s", error.text);
+        delivery_count_loss(worker->config, &error);
+        log_problem(&error);
         return;
     }
-    deliver(worker, &packed);
+    struct delivery delivery = plan_delivery(worker->config, DELIVERY_NS);
+    if (!delivery_add(&delivery, &worker->step, &packed, &error))
+        log_problem(&error);
     free(packed.data);
 }
 
@@ -182,6 +174,7 @@ static void finish(struct worker *worker)
     if (worker->any_task &&
         (!worker->reported_once || ledger_count(worker->roster) > worker->reported_ledgers))
         report(worker);
+    rundir_sweep(worker->config);
 }
 
 /* Returns whether there is more to do. */
@@ -330,12 +323,15 @@ void worker_task_ended(struct worker *worker, const struct task_event *event, bo
     while (sem_clockwait(&worker->reported, CLOCK_MONOTONIC, &deadline) != 0 && errno == EINTR)
         continue;
     worker->held += monotonic_ns() - start;
+    /* The worker is stuck where it has no deadline, as in munge or a name server. */
+    if (worker->held >= HOLD_NS)
+        silence_note(worker->config, SILENCE_OF_ALL);
 }
 
 void worker_finish(struct worker *worker)
 {
     send_order(worker, FINISH, NULL);
-    if (join_within(worker->thread, elapsed(worker->held, HOLD_NS) + BACKLOG_NS)) {
+    if (join_within(worker->thread, elapsed(worker->held, LAST_HOLD_NS))) {
         destroy(worker);
         return;
     }
@@ -345,8 +341,12 @@ void worker_finish(struct worker *worker)
 
 static void *flush_backlog(void *config)
 {
+    struct error error;
+
     config_add_slurm(config);
-    flush_spool(config, NULL, 2 * BACKLOG_NS);
+    struct delivery delivery = plan_delivery(config, 2 * BACKLOG_NS);
+    if (!delivery_flush(&delivery, &error))
+        log_problem(&error);
     return NULL;
 }
 
@@ -354,6 +354,6 @@ void worker_flush(struct config *config)
 {
     pthread_t thread;
 
-    if (start_thread(&thread, flush_backlog, config) == 0)
-        join_within(thread, 3 * BACKLOG_NS);
+    if (start_thread(&thread, flush_backlog, config) == 0 && !join_within(thread, 3 * BACKLOG_NS))
+        silence_note(config, SILENCE_OF_ALL);
 }

@@ -7,18 +7,34 @@
 #include "accounting/check/check.h"
 #include "accounting/cli/flags.h"
 #include "accounting/cli/manual.h"
+#include "accounting/node/delivery.h"
+#include "accounting/node/rundir.h"
 #include "accounting/node/spool.h"
 #include "common/clock.h"
 
+static void warn(const struct error *problem)
+{
+    fprintf(stderr, "mpiacct-admin: %s\n", problem->text);
+}
+
+/* A timer runs this on every node, so with nothing to do it reads little and says nothing. */
 static bool flush(struct config *config, __attribute__((unused)) const char *operand,
                   struct error *error)
 {
-    struct flush run = {
-        .start_by = UINT64_MAX, .patience = 10 * NS_PER_S, .deadline = UINT64_MAX, .insist = true};
+    struct delivery run = {config,     UINT64_MAX,     10 * NS_PER_S,
+                           UINT64_MAX, .insist = true, .warn = warn};
 
+    if (rundir_prepare(config, error))
+        rundir_sweep(config);
+    else
+        warn(error);
+    if (!config->run_dir)
+        return fail(error, "out of memory");
+    if (spool_is_empty(config))
+        return true;
     config_add_slurm(config);
-    const bool ok = spool_is_empty(config) || spool_flush(config, &run, error);
-    if (ok || run.delivered > 0)
+    const bool ok = delivery_flush(&run, error);
+    if (run.delivered > 0)
         printf("%u record%s delivered\n", run.delivered, run.delivered == 1 ? "" : "s");
     if (ok && run.set_aside > 0)
         return fail(error, "%u corrupt record%s set aside as %s/*.bad", run.set_aside,

@@ -3,6 +3,7 @@ accounting_node_libnode_la_SOURCES = \
 	accounting/node/board.c accounting/node/board.h \
 	accounting/node/calls.c accounting/node/calls.h \
 	accounting/node/compose.c accounting/node/compose.h \
+	accounting/node/delivery.c accounting/node/delivery.h \
 	accounting/node/gather.c accounting/node/gather.h \
 	accounting/node/inbox.c accounting/node/inbox.h \
 	accounting/node/interfaces.c accounting/node/interfaces.h \
@@ -12,6 +13,7 @@ accounting_node_libnode_la_SOURCES = \
 	accounting/node/reading.c accounting/node/reading.h \
 	accounting/node/regions.c accounting/node/regions.h \
 	accounting/node/rows.c accounting/node/rows.h \
+	accounting/node/rundir.c accounting/node/rundir.h \
 	accounting/node/spool.c accounting/node/spool.h \
 	accounting/node/roster.c accounting/node/roster.h \
 	accounting/node/timeline.c accounting/node/timeline.h \

@@ -1,3 +1,6 @@
+/* A file holds a packed record and nothing else. Its name is JOB-ID-SEQUENCE+SIZE+HASH.record,
+ * because many a record that is cut short or changed still parses. A file with no such check in
+ * its name is left for the collector to judge. */
 #include "accounting/node/spool.h"
 
 #include <dirent.h>
@@ -11,40 +14,164 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "accounting/wire/link.h"
+#include "accounting/node/rundir.h"
 #include "common/clock.h"
+#include "common/directory.h"
+#include "common/hash.h"
 
-#define RECORDS "*.record"
+#define RECORD ".record"
+#define DRAFT ".new"
+#define ASIDE ".bad"
 
-/* After a time-out, steps only spool for a while, so that a silent collector does not hold up each
- * of them. This file's time says since when. */
-#define SILENCE_MARK "collector-silent"
-enum { SILENCE_S = 60 };
-
-struct sender {
-    const struct config *config;
-    struct flush *flush;
-    DIR *spool;
-    struct link *link;
+enum {
+    BLOCK_SIZE = 4096,
+    ORPHAN_S = 600, /* the writer of a draft this old has died */
 };
 
-/* Root acts on what is in here, so nobody else may be able to write to it. */
-static DIR *open_spool(const struct config *config, struct error *error)
+struct entry {
+    char *name;
+    uint64_t turn; /* when the file was written or last postponed: its ctime */
+};
+
+struct spool {
+    const struct config *config;
+    DIR *directory;
+    int fd;
+    struct entry *line;
+    size_t count;
+    size_t next;
+};
+
+struct check {
+    char text[48];
+};
+
+static struct check check_of(const ProtobufCBinaryData *packed)
 {
-    DIR *const spool = opendir(config->spool_dir);
-    struct stat status;
+    struct check check;
+
+    snprintf(check.text, sizeof check.text, "+%zu+%016" PRIx64, packed->len,
+             hash_bytes(HASH_SEED, packed->data, packed->len));
+    return check;
+}
+
+static uint64_t in_blocks(uint64_t size)
+{
+    return (size / BLOCK_SIZE + 1) * BLOCK_SIZE;
+}
+
+/* By its name, since every step adds them all up and a stat for each would take too long. */
+static uint64_t room_of(const char *name)
+{
+    const char *const check = strchr(name, '+');
+
+    return *name == '.' ? 0 : in_blocks(check ? strtoull(check + 1, NULL, 10) : 0);
+}
+
+static bool open_directory(struct spool *spool, struct error *error)
+{
+    const char *const path = spool->config->spool_dir;
+
+    mkdir(path, 0700);
+    spool->directory = opendir(path);
+    if (!spool->directory)
+        return fail(error, "cannot open SpoolDir %s: %m", path);
+    spool->fd = dirfd(spool->directory);
+    return directory_is_safe(path) ||
+           fail(error, "SpoolDir %s must belong to root, and be writable by nobody else", path);
+}
+
+struct spool *spool_create(const struct config *config, struct error *error)
+{
+    struct spool *const spool = calloc(1, sizeof *spool);
 
     if (!spool) {
-        error_set(error, "cannot open SpoolDir %s: %m", config->spool_dir);
+        error_set(error, "out of memory");
         return NULL;
     }
-    if (fstat(dirfd(spool), &status) == 0 && status.st_uid == geteuid() &&
-        !(status.st_mode & (S_IWGRP | S_IWOTH)))
+    spool->config = config;
+    if (open_directory(spool, error))
         return spool;
-    error_set(error, "SpoolDir %s must belong to uid %u, and be writable by nobody else",
-              config->spool_dir, (unsigned)geteuid());
-    closedir(spool);
+    spool_destroy(spool);
     return NULL;
+}
+
+void spool_destroy(struct spool *spool)
+{
+    if (!spool)
+        return;
+    for (size_t i = 0; i < spool->count; i++)
+        free(spool->line[i].name);
+    free(spool->line);
+    if (spool->directory)
+        closedir(spool->directory);
+    free(spool);
+}
+
+/* After the last it returns NULL, and starts again. */
+static const char *next_file(DIR *directory)
+{
+    const struct dirent *const entry = readdir(directory);
+
+    if (!entry)
+        rewinddir(directory);
+    return entry ? entry->d_name : NULL;
+}
+
+static bool is_waiting(DIR *directory, const char *name, struct stat *status)
+{
+    const bool draft = fnmatch("*" RECORD DRAFT, name, 0) == 0;
+
+    return (draft || fnmatch("*" RECORD, name, 0) == 0) &&
+           fstatat(dirfd(directory), name, status, AT_SYMLINK_NOFOLLOW) == 0 &&
+           (!draft || time(NULL) - status->st_mtime > ORPHAN_S);
+}
+
+bool spool_is_empty(const struct config *config)
+{
+    DIR *const directory = opendir(config->spool_dir);
+    const char *name;
+    struct stat status;
+
+    if (!directory)
+        return errno == ENOENT;
+    while ((name = next_file(directory)) && !is_waiting(directory, name, &status))
+        continue;
+    closedir(directory);
+    return !name;
+}
+
+bool spool_inspect(const struct config *config, struct spool_state *state, struct error *error)
+{
+    struct stat status;
+
+    *state = (struct spool_state){.dropped = rundir_losses(config)};
+    if (access(config->spool_dir, F_OK) != 0 && errno == ENOENT)
+        return true;
+    struct spool *const spool = spool_create(config, error);
+    if (!spool)
+        return false;
+    for (const char *name; (name = next_file(spool->directory));) {
+        state->bytes += room_of(name);
+        state->set_aside += fnmatch("*" ASIDE, name, 0) == 0;
+        if (is_waiting(spool->directory, name, &status) &&
+            (state->waiting++ == 0 || status.st_mtime < state->oldest))
+            state->oldest = status.st_mtime;
+    }
+    spool_destroy(spool);
+    return true;
+}
+
+static bool has_room(const struct spool *spool, size_t size, struct error *error)
+{
+    const struct config *const config = spool->config;
+    uint64_t bytes = in_blocks(size);
+
+    for (const char *name; (name = next_file(spool->directory));)
+        bytes += room_of(name);
+    return bytes <= (uint64_t)config->max_spool_size << 20 ||
+           fail(error, "SpoolDir %s is full at MaxSpoolSize, %" PRIu32 " MiB", config->spool_dir,
+                config->max_spool_size);
 }
 
 static bool write_file(int directory, const char *name, const ProtobufCBinaryData *packed)
@@ -58,191 +185,126 @@ static bool write_file(int directory, const char *name, const ProtobufCBinaryDat
     return close(fd) == 0 && written;
 }
 
-bool spool_put(const struct config *config, const Record__Node *step,
-               const ProtobufCBinaryData *packed, struct spool_name *name, struct error *error)
+bool spool_put(struct spool *spool, const Record__Node *step, const ProtobufCBinaryData *packed,
+               struct spool_name *name, struct error *error)
 {
-    char draft[sizeof name->text + 8];
+    char draft[sizeof name->text + sizeof DRAFT];
 
-    mkdir(config->spool_dir, 0700);
-    DIR *const spool = open_spool(config, error);
-    if (!spool)
+    if (!has_room(spool, packed->len, error))
         return false;
-    snprintf(name->text, sizeof name->text, "%" PRIu32 "-%016" PRIx64 "-%" PRIu32 ".record",
-             step->job_id, step->id, step->sequence);
-    snprintf(draft, sizeof draft, "%s.new", name->text);
-    const bool ok = (write_file(dirfd(spool), draft, packed) &&
-                     renameat(dirfd(spool), draft, dirfd(spool), name->text) == 0) ||
-                    fail(error, "cannot write to SpoolDir %s: %m", config->spool_dir);
-    if (!ok)
-        unlinkat(dirfd(spool), draft, 0);
-    closedir(spool);
-    return ok;
-}
-
-static const char *next_record(DIR *spool)
-{
-    const struct dirent *entry;
-
-    while ((entry = readdir(spool)) && fnmatch(RECORDS, entry->d_name, 0) != 0)
-        continue;
-    return entry ? entry->d_name : NULL;
-}
-
-bool spool_is_empty(const struct config *config)
-{
-    DIR *const spool = opendir(config->spool_dir);
-
-    if (!spool)
-        return errno == ENOENT;
-    const bool empty = !next_record(spool);
-    closedir(spool);
-    return empty;
-}
-
-/* A file past the limit is read as empty, for the collector to reject. */
-static bool read_file(int directory, const char *name, ProtobufCBinaryData *packed)
-{
-    const int fd = openat(directory, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    struct stat status;
-
-    if (fd < 0)
-        return false;
-    packed->len =
-        fstat(fd, &status) == 0 && status.st_size <= RECORD_MAX_SIZE ? (size_t)status.st_size : 0;
-    packed->data = malloc(packed->len + 1);
-    const bool ok = packed->data && read(fd, packed->data, packed->len) == (ssize_t)packed->len;
-    close(fd);
-    return ok;
-}
-
-/* Sets *stored, or leaves it false if the collector has found the record corrupt. */
-static bool submit(struct link *link, const ProtobufCBinaryData *packed, uint64_t deadline,
-                   bool *stored, struct error *error)
-{
-    const struct frame_digest digest = frame_digest(packed->data, packed->len);
-    struct link_reply reply;
-
-    if (!link_ask(link, FRAME_RECORD, packed->data, packed->len, &reply, deadline, error))
-        return false;
-    if ((reply.type != FRAME_STORED && reply.type != FRAME_REJECTED) ||
-        reply.size < sizeof digest || memcmp(reply.body, &digest, sizeof digest) != 0)
-        return fail(error, "the collector's answer is not about the record that was sent");
-    *stored = reply.type == FRAME_STORED;
-    if (!*stored)
-        error_set(error, "the collector rejects a record: %s", reply.body + sizeof digest);
-    return true;
-}
-
-bool spool_bypass(const struct config *config, const ProtobufCBinaryData *packed, uint64_t deadline,
-                  struct error *error)
-{
-    struct link *const link = link_create(config, error);
-    bool stored = false;
-
-    if (link)
-        submit(link, packed, deadline, &stored, error);
-    link_destroy(link);
-    return stored;
-}
-
-static void mark_silence(DIR *spool)
-{
-    const int fd = openat(dirfd(spool), SILENCE_MARK, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-
-    if (fd < 0)
-        return;
-    futimens(fd, NULL);
-    close(fd);
-}
-
-static bool lately_silent(DIR *spool)
-{
-    struct stat status;
-
-    return fstatat(dirfd(spool), SILENCE_MARK, &status, 0) == 0 &&
-           llabs(time(NULL) - status.st_mtime) < SILENCE_S;
-}
-
-static bool send_packed(struct sender *sender, const ProtobufCBinaryData *packed, bool *stored,
-                        struct error *error)
-{
-    const struct flush *const flush = sender->flush;
-    const uint64_t start = monotonic_ns();
-    const uint64_t deadline = elapsed(start, flush->deadline) < flush->patience
-                                  ? flush->deadline
-                                  : start + flush->patience;
-
-    if (!sender->link)
-        sender->link = link_create(sender->config, error);
-    if (sender->link && submit(sender->link, packed, deadline, stored, error))
+    snprintf(name->text, sizeof name->text, "%" PRIu32 "-%016" PRIx64 "-%" PRIu32 "%s" RECORD,
+             step->job_id, step->id, step->sequence, check_of(packed).text);
+    snprintf(draft, sizeof draft, "%s" DRAFT, name->text);
+    if (write_file(spool->fd, draft, packed) &&
+        renameat(spool->fd, draft, spool->fd, name->text) == 0)
         return true;
-    /* A refusal costs a step nothing, so the next may as well try again. */
-    if (monotonic_ns() - start >= flush->patience / 4)
-        mark_silence(sender->spool);
+    error_set(error, "cannot write to SpoolDir %s: %m", spool->config->spool_dir);
+    spool_remove(spool, draft);
     return false;
 }
 
-/* Another flush may be sending the same file. The collector stores it once. */
-static bool send_file(struct sender *sender, const char *name, struct error *error)
+void spool_sync(const struct spool *spool, const char *name)
 {
-    const int directory = dirfd(sender->spool);
-    ProtobufCBinaryData packed = {0};
-    bool stored = false;
-    bool ok = true;
-
-    if (read_file(directory, name, &packed))
-        ok = send_packed(sender, &packed, &stored, error);
-    else if (errno == ENOMEM || errno == EMFILE || errno == ENFILE)
-        ok = fail(error, "cannot read %s in SpoolDir: %m", name);
-    free(packed.data);
-    if (ok && stored) {
-        sender->flush->delivered++;
-        unlinkat(directory, name, 0);
-    } else if (ok) {
-        char aside[NAME_MAX + 8];
-        snprintf(aside, sizeof aside, "%s.bad", name);
-        sender->flush->set_aside += renameat(directory, name, directory, aside) == 0;
-    }
-    return ok;
-}
-
-static bool send_all(struct sender *sender, struct error *error)
-{
-    const struct flush *const flush = sender->flush;
-
-    if (!flush->insist && lately_silent(sender->spool))
-        return fail(error, "the collector was silent less than %d s ago", SILENCE_S);
-    if (flush->first && !send_file(sender, flush->first->text, error))
-        return false;
-    for (const char *name; monotonic_ns() < flush->start_by && (name = next_record(sender->spool));)
-        if (!send_file(sender, name, error))
-            return false;
-    if (flush->delivered > 0)
-        unlinkat(dirfd(sender->spool), SILENCE_MARK, 0);
-    return true;
-}
-
-static void sync_file(DIR *spool, const char *name)
-{
-    const int fd = openat(dirfd(spool), name, O_RDONLY | O_CLOEXEC);
+    const int fd = openat(spool->fd, name, O_RDONLY | O_CLOEXEC);
 
     if (fd < 0)
         return;
     fsync(fd);
     close(fd);
-    fsync(dirfd(spool));
+    fsync(spool->fd);
 }
 
-bool spool_flush(const struct config *config, struct flush *flush, struct error *error)
+static bool add_entry(struct spool *spool, const char *name, struct timespec turn)
 {
-    struct sender sender = {config, flush, open_spool(config, error), NULL};
+    if ((spool->count & (spool->count + 1)) == 0) {
+        struct entry *const line = realloc(spool->line, (2 * spool->count + 1) * sizeof *line);
+        if (!line)
+            return false;
+        spool->line = line;
+    }
+    char *const copy = strdup(name);
+    if (copy)
+        spool->line[spool->count++] =
+            (struct entry){copy, (uint64_t)turn.tv_sec * NS_PER_S + (uint64_t)turn.tv_nsec};
+    return copy != NULL;
+}
 
-    if (!sender.spool)
+static int compare_turns(const void *left, const void *right)
+{
+    const struct entry *const a = left;
+    const struct entry *const b = right;
+
+    return (a->turn > b->turn) - (a->turn < b->turn);
+}
+
+bool spool_line_up(struct spool *spool, struct error *error)
+{
+    struct stat status;
+
+    for (const char *name; (name = next_file(spool->directory));)
+        if (is_waiting(spool->directory, name, &status) && !add_entry(spool, name, status.st_ctim))
+            return fail(error, "out of memory");
+    if (spool->line)
+        qsort(spool->line, spool->count, sizeof *spool->line, compare_turns);
+    return true;
+}
+
+const char *spool_next(struct spool *spool)
+{
+    return spool->next < spool->count ? spool->line[spool->next++].name : NULL;
+}
+
+static bool read_file(int fd, ProtobufCBinaryData *packed)
+{
+    struct stat status;
+
+    errno = EFBIG;
+    if (fstat(fd, &status) != 0 || status.st_size > RECORD_MAX_SIZE)
         return false;
-    const bool ok = send_all(&sender, error);
-    link_destroy(sender.link);
-    if (!ok && flush->first)
-        sync_file(sender.spool, flush->first->text);
-    closedir(sender.spool);
-    return ok;
+    packed->data = malloc((size_t)status.st_size + 1);
+    const ssize_t got = packed->data ? read(fd, packed->data, (size_t)status.st_size) : -1;
+    packed->len = got > 0 ? (size_t)got : 0;
+    return got >= 0;
+}
+
+enum spool_reading spool_read(const struct spool *spool, const char *name,
+                              ProtobufCBinaryData *packed, struct error *error)
+{
+    const int fd = openat(spool->fd, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+
+    *packed = (ProtobufCBinaryData){0};
+    const bool readable = fd >= 0 && read_file(fd, packed);
+    const int cause = errno;
+    if (!readable)
+        error_set(error, "cannot read a spool file: %m");
+    if (fd >= 0)
+        close(fd);
+    if (!readable)
+        return cause == ENOENT                                         ? SPOOL_GONE
+               : cause == ENOMEM || cause == EMFILE || cause == ENFILE ? SPOOL_FAILED
+                                                                       : SPOOL_CORRUPT;
+    if (!strchr(name, '+') || strstr(name, check_of(packed).text))
+        return SPOOL_READ;
+    error_set(error, "a spool file is cut short or changed");
+    return SPOOL_CORRUPT;
+}
+
+void spool_remove(const struct spool *spool, const char *name)
+{
+    unlinkat(spool->fd, name, 0);
+}
+
+void spool_postpone(const struct spool *spool, const char *name)
+{
+    const struct timespec only_access[] = {{.tv_nsec = UTIME_NOW}, {.tv_nsec = UTIME_OMIT}};
+
+    utimensat(spool->fd, name, only_access, AT_SYMLINK_NOFOLLOW);
+}
+
+bool spool_set_aside(const struct spool *spool, const char *name)
+{
+    char aside[NAME_MAX + sizeof ASIDE];
+
+    snprintf(aside, sizeof aside, "%s" ASIDE, name);
+    return renameat(spool->fd, name, spool->fd, aside) == 0;
 }

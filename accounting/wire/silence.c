@@ -9,6 +9,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "common/directory.h"
+
 enum place { SHARED, OWN, PLACES };
 
 struct path {
@@ -36,7 +38,8 @@ void silence_note(const struct config *config, const char *host)
 {
     silence_forget(config, host);
     /* mknod opens nothing and follows no link that another user may have laid. */
-    for (enum place place = 0; place < PLACES; place++)
+    for (enum place place = directory_is_safe(config->run_dir) ? SHARED : OWN; place < PLACES;
+         place++)
         if (mknod(path_of(config, host, place).text, S_IFREG | 0600, 0) == 0)
             return;
 }
