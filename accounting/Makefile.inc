@@ -90,12 +90,14 @@ sbin_PROGRAMS += accounting/collector/mpiacctd
 accounting_collector_mpiacctd_SOURCES = \
 	accounting/collector/mpiacctd.c \
 	accounting/collector/clients.c accounting/collector/clients.h \
+	accounting/collector/crowd.c accounting/collector/crowd.h \
 	accounting/collector/helper.c accounting/collector/helper.h \
 	accounting/collector/lane.c accounting/collector/lane.h \
 	accounting/collector/log.c accounting/collector/log.h \
 	accounting/collector/privacy.c accounting/collector/privacy.h \
 	accounting/collector/reply.c accounting/collector/reply.h \
 	accounting/collector/server.c accounting/collector/server.h \
+	accounting/collector/settings.c accounting/collector/settings.h \
 	accounting/collector/writer.c accounting/collector/writer.h
 accounting_collector_mpiacctd_CPPFLAGS = $(ACCOUNTING_CPPFLAGS) $(EVENT_CFLAGS) \
 	-DPKGLIBEXECDIR='"$(pkglibexecdir)"'

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* One line, with no control characters: it is safe for a log or a terminal. */
+/* One line of UTF-8, with no control characters: it is safe for a log or a terminal. */
 struct error {
     char text[512];
 };

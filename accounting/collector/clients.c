@@ -6,15 +6,16 @@
 #include <netinet/tcp.h>
 #include <unistd.h>
 
-#include "accounting/collector/lane.h"
+#include "accounting/collector/crowd.h"
 #include "accounting/collector/log.h"
 #include "accounting/collector/reply.h"
 #include "common/clock.h"
 
 enum {
     MUNGE_THREADS = 4,
-    QUERY_THREADS = 128,
-    QUERIES_PER_USER = 8,
+    QUERY_THREADS = 64, /* each may have a connection to MariaDB, which allows 151 by default */
+    DESCRIPTORS_PER_QUERY = 4,
+    TURNS = 8, /* the queries of one user at a time, and the unchecked credentials of one address */
     MAX_QUERY_SIZE = 1 << 20,
     RECORD_BYTES_IN_FLIGHT = 3 * FRAME_MAX_BODY,
     REQUEST_SECONDS = 30, /* for a header and credential, and again for a body */
@@ -30,9 +31,8 @@ struct clients {
     GThreadPool *sealers; /* of verdicts */
     GThreadPool *readers;
     struct lane records;
-    GHashTable *queries; /* a lane for each uid */
+    struct crowd *crowd; /* by address, until munge has said who they are */
     GHashTable *all;
-    GQueue parked; /* those that the loop waits for, oldest first */
     size_t most;
 };
 
@@ -48,7 +48,8 @@ struct client {
     struct event *event;
     stage *next;
     uint64_t deadline;
-    GList link; /* in parked, if its data is set */
+    struct seat seat;
+    bool is_node;
     struct ticket ticket;
 
     size_t got; /* of the part that is being read */
@@ -63,19 +64,6 @@ struct client {
 static stage read_header, read_credential, enter_lane, begin_body, read_body, begin_request, refuse,
     drain;
 
-static void unpark(struct client *client)
-{
-    if (client->link.data)
-        g_queue_unlink(&client->clients->parked, &client->link);
-    client->link.data = NULL;
-}
-
-static void park(struct client *client)
-{
-    client->link.data = client;
-    g_queue_push_tail_link(&client->clients->parked, &client->link);
-}
-
 static void release(struct client *client)
 {
     lane_leave(&client->ticket);
@@ -84,8 +72,8 @@ static void release(struct client *client)
 
 static bool hang_up(struct client *client)
 {
-    unpark(client);
     release(client);
+    crowd_leave(client->clients->crowd, &client->seat);
     g_hash_table_remove(client->clients->all, client);
     event_free(client->event);
     close(client->peer.fd);
@@ -112,7 +100,7 @@ static bool wait_for_input(struct client *client)
 
     if (us == 0)
         return hang_up(client);
-    park(client);
+    seat_park(&client->seat, client);
     event_add(client->event, &left);
     return false;
 }
@@ -142,6 +130,15 @@ static bool hand_over(struct client *client, GThreadPool *pool)
     return false;
 }
 
+static bool queue_up(struct client *client, struct lane *lane, size_t cost, stage *next)
+{
+    lane_enter(lane, &client->ticket, cost, client->event);
+    go_to(client, next);
+    if (!client->ticket.admitted)
+        seat_park(&client->seat, client);
+    return client->ticket.admitted;
+}
+
 static bool begin_request(struct client *client)
 {
     release(client);
@@ -162,15 +159,22 @@ static bool read_header(struct client *client)
 {
     if (!receive(client, client->prefix, FRAME_HEADER_SIZE))
         return false;
+    client->peer.config = client->clients->config;
+    client->peer.end.munge_socket = client->peer.config->munge_socket;
     const bool ok = frame_parse_header(client->prefix, &client->header, &client->error) &&
                     check_header(&client->header, &client->error);
     return go_to(client, ok ? read_credential : refuse);
 }
 
+static bool ask_munge(struct client *client)
+{
+    return hand_over(client, client->clients->openers);
+}
+
 static bool read_credential(struct client *client)
 {
     return receive(client, client->prefix, client->header.credential_size) &&
-           hand_over(client, client->clients->openers);
+           queue_up(client, seat_lane(&client->seat), 1, ask_munge);
 }
 
 static void open_seal(void *data, G_GNUC_UNUSED void *context)
@@ -188,30 +192,18 @@ static void open_seal(void *data, G_GNUC_UNUSED void *context)
     hand_back(client, ok, enter_lane);
 }
 
-static struct lane *lane_of_user(struct clients *clients, uid_t uid)
-{
-    struct lane *lane = g_hash_table_lookup(clients->queries, GUINT_TO_POINTER(uid));
-
-    if (!lane) {
-        lane = g_new0(struct lane, 1);
-        lane->limit = QUERIES_PER_USER;
-        g_hash_table_insert(clients->queries, GUINT_TO_POINTER(uid), lane);
-    }
-    return lane;
-}
-
 static bool enter_lane(struct client *client)
 {
     struct clients *const clients = client->clients;
+    const bool is_record = client->header.type == FRAME_RECORD;
+    g_autofree char *party = is_record ? g_strdup_printf("node %s", client->address)
+                                       : g_strdup_printf("uid %u", (unsigned)client->seal.uid);
 
-    if (client->header.type == FRAME_RECORD)
-        lane_enter(&clients->records, &client->ticket, client->header.body_size, client->event);
-    else
-        lane_enter(lane_of_user(clients, client->seal.uid), &client->ticket, 1, client->event);
-    go_to(client, begin_body);
-    if (!client->ticket.admitted)
-        park(client);
-    return client->ticket.admitted;
+    lane_leave(&client->ticket);
+    crowd_join(clients->crowd, &client->seat, party);
+    client->is_node = is_record;
+    return is_record ? queue_up(client, &clients->records, client->header.body_size, begin_body)
+                     : queue_up(client, seat_lane(&client->seat), 1, begin_body);
 }
 
 static bool begin_body(struct client *client)
@@ -242,7 +234,7 @@ static void answer_query(void *data, void *context)
 {
     struct client *const client = data;
     const struct clients *const clients = context;
-    struct viewer viewer = {.privacy = clients->privacy, .uid = client->seal.uid};
+    struct viewer viewer = {clients->privacy, client->peer.config, .uid = client->seal.uid};
     const size_t size = client->header.body_size;
     const bool ok = frame_check_body(&client->seal, client->body, size, &client->error) &&
                     reply_to_query(&client->peer, &viewer, client->body, size, &client->error);
@@ -268,7 +260,7 @@ static bool read_body(struct client *client)
 
 static bool refuse(struct client *client)
 {
-    log_problem(client->address, client->error.text);
+    (client->is_node ? log_problem : log_refusal)(client->address, client->error.text);
     reply_error(&client->peer, &client->error);
     shutdown(client->peer.fd, SHUT_WR);
     release(client);
@@ -289,7 +281,7 @@ static void advance(evutil_socket_t fd, short what, void *data)
     struct client *const client = data;
 
     (void)fd, (void)what;
-    unpark(client);
+    seat_unpark(&client->seat);
     while (client->next(client))
         continue;
 }
@@ -300,20 +292,21 @@ void clients_accept(struct clients *clients, int fd, const struct sockaddr *addr
 
     if (g_hash_table_size(clients->all) >= clients->most) {
         log_problem("too many connections", "closing the idlest; raise the limit on open files");
-        if (g_queue_is_empty(&clients->parked)) {
+        struct client *const idlest = crowd_find_idlest(clients->crowd);
+        if (!idlest) {
             close(fd);
             return;
         }
-        hang_up(g_queue_peek_head(&clients->parked));
+        hang_up(idlest);
     }
     struct client *const client = g_new0(struct client, 1);
     client->clients = clients;
-    client->peer =
-        (struct peer){fd, clients->config, .end.munge_socket = clients->config->munge_socket};
+    client->peer = (struct peer){fd, .readers = clients->readers};
     client->event = event_new(clients->loop, fd, EV_READ, advance, client);
     getnameinfo(address, size, client->address, sizeof client->address, NULL, 0, NI_NUMERICHOST);
     setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
     g_hash_table_add(clients->all, client);
+    crowd_join(clients->crowd, &client->seat, client->address);
     if (reply_greeting(&client->peer, &client->error))
         begin_request(client);
     else
@@ -332,16 +325,23 @@ struct clients *clients_create(struct event_base *loop, const struct config *con
         .loop = loop,
         .config = config,
         .writer = writer,
-        .privacy = privacy_create(config, helper),
+        .privacy = privacy_create(helper),
         .openers = g_thread_pool_new(open_seal, clients, MUNGE_THREADS, true, NULL),
         .sealers = g_thread_pool_new(send_verdict, clients, MUNGE_THREADS, true, NULL),
-        .readers = g_thread_pool_new(answer_query, clients, QUERY_THREADS, false, NULL),
+        .readers = g_thread_pool_new(answer_query, clients,
+                                     (int)CLAMP(most / DESCRIPTORS_PER_QUERY, 1, QUERY_THREADS),
+                                     false, NULL),
         .records.limit = RECORD_BYTES_IN_FLIGHT,
-        .queries = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .crowd = crowd_create(TURNS),
         .all = g_hash_table_new(NULL, NULL),
         .most = most,
     };
     return clients;
+}
+
+void clients_configure(struct clients *clients, const struct config *config)
+{
+    clients->config = config;
 }
 
 void clients_destroy(struct clients *clients)
@@ -358,7 +358,7 @@ void clients_destroy(struct clients *clients)
     for (const GList *item = all; item; item = item->next)
         hang_up(item->data);
     g_hash_table_destroy(clients->all);
-    g_hash_table_destroy(clients->queries);
+    crowd_destroy(clients->crowd);
     privacy_destroy(clients->privacy);
     g_free(clients);
 }

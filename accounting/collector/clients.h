@@ -16,11 +16,14 @@ struct clients;
 struct clients *clients_create(struct event_base *loop, const struct config *config,
                                const struct helper *helper, size_t most, struct error *error);
 
+/* For the requests from now on. Earlier ones, and the writer, go on using the earlier settings. */
+void clients_configure(struct clients *clients, const struct config *config);
+
 /* Call it after the loop has stopped. Records that reached the writer are stored and answered. */
 void clients_destroy(struct clients *clients);
 
-/* Takes over a socket that does not block. If there are too many, closes the one that has been
- * kept waiting the longest. */
+/* Takes over a socket that does not block. If there are too many, closes one of those who have
+ * the most. */
 void clients_accept(struct clients *clients, int fd, const struct sockaddr *address,
                     socklen_t size);
 

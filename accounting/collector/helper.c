@@ -132,6 +132,15 @@ void helper_destroy(struct helper *helper)
     g_free(helper);
 }
 
+void helper_configure(struct helper *helper, const struct config *config)
+{
+    helper->config = config;
+    if (!helper->messages)
+        return; /* it is about to start */
+    end_child(helper);
+    start_child(-1, 0, helper);
+}
+
 void helper_wake(const struct helper *helper)
 {
     eventfd_write(helper->wake_fd, 1);

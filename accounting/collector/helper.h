@@ -13,6 +13,9 @@ struct helper *helper_create(struct event_base *loop, const struct config *confi
                              struct error *error);
 void helper_destroy(struct helper *helper);
 
+/* For the child, which is started again. */
+void helper_configure(struct helper *helper, const struct config *config);
+
 /* Says that records have been stored. Any thread may call it. */
 void helper_wake(const struct helper *helper);
 

@@ -30,24 +30,41 @@ void log_line(int priority, const char *format, ...)
         fprintf(stderr, "mpiacctd: %s\n", line.text);
 }
 
-static bool is_news(const char *cause)
-{
-    static GMutex lock;
-    static GHashTable *causes;
-    static uint64_t forget_at;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+/* The causes that have been logged lately. */
+struct memory {
+    GMutex lock;
+    GHashTable *causes;
+    uint64_t forget_at;
+};
 
-    if (!causes)
-        causes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    if (monotonic_ns() >= forget_at) {
-        g_hash_table_remove_all(causes);
-        forget_at = monotonic_ns() + QUIET_SECONDS * NS_PER_S;
+static void log_news(struct memory *memory, const char *subject, const char *cause)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&memory->lock);
+
+    if (!memory->causes)
+        memory->causes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (monotonic_ns() >= memory->forget_at) {
+        g_hash_table_remove_all(memory->causes);
+        memory->forget_at = monotonic_ns() + QUIET_SECONDS * NS_PER_S;
     }
-    return g_hash_table_size(causes) < MOST_CAUSES && g_hash_table_add(causes, g_strdup(cause));
+    if (g_hash_table_size(memory->causes) == MOST_CAUSES ||
+        !g_hash_table_add(memory->causes, g_strdup(cause)))
+        return;
+    log_line(LOG_WARNING, "%s: %s", subject, cause);
+    if (g_hash_table_size(memory->causes) == MOST_CAUSES)
+        log_line(LOG_WARNING, "no more such lines for up to %d s", QUIET_SECONDS);
 }
 
 void log_problem(const char *subject, const char *cause)
 {
-    if (is_news(cause))
-        log_line(LOG_WARNING, "%s: %s", subject, cause);
+    static struct memory problems;
+
+    log_news(&problems, subject, cause);
+}
+
+void log_refusal(const char *subject, const char *cause)
+{
+    static struct memory refusals;
+
+    log_news(&refusals, subject, cause);
 }

@@ -12,4 +12,7 @@ void log_line(int priority, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Writes "subject: cause", unless the same cause was logged in the last few minutes. */
 void log_problem(const char *subject, const char *cause);
 
+/* The same for what any client can bring about, which must not crowd out the rest. */
+void log_refusal(const char *subject, const char *cause);
+
 #endif

@@ -5,12 +5,12 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "accounting/cli/flags.h"
 #include "accounting/collector/log.h"
 #include "accounting/collector/server.h"
+#include "accounting/collector/settings.h"
 #include "accounting/store/store.h"
 
 static const struct flag flags[] = {
@@ -25,24 +25,10 @@ static const struct program program = {
     .usage = "[-D]",
     .description = "Store the records that nodes send, answer mpiacct, and tell slurmdbd each "
                    "job's summary. The settings are in $MPIACCT_CONF, or else in mpiacct.conf "
-                   "beside slurm.conf.",
+                   "beside slurm.conf. SIGHUP reads them again.",
     .groups = (const struct flag_group[]){{"Options", flags, 0}, {0}},
     .examples = "MPIACCT_CONF=/etc/slurm/mpiacct.conf mpiacctd -D",
 };
-
-static bool configure(struct config *config, struct error *error)
-{
-    if (!config_load(config, NULL, error))
-        return false;
-    config_add_slurm(config);
-    if (!config->cluster_name)
-        config->cluster_name = strdup("");
-    if (!config->cluster_name)
-        return fail(error, "out of memory");
-    for (char *c = config->cluster_name; *c; c++)
-        *c = g_ascii_tolower(*c); /* as Slurm does */
-    return true;
-}
 
 static bool become(uid_t uid)
 {
@@ -86,14 +72,20 @@ static bool check_store(const struct config *config, struct error *error)
     return ok;
 }
 
+static void make_absolute(const char *variable)
+{
+    const char *const path = getenv(variable);
+
+    if (path && *path) {
+        g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+        setenv(variable, absolute, true);
+    }
+}
+
 static bool detach(struct error *error)
 {
-    const char *const slurm_conf = getenv("SLURM_CONF");
-
-    if (slurm_conf && *slurm_conf) {
-        g_autofree char *absolute = g_canonicalize_filename(slurm_conf, NULL);
-        setenv("SLURM_CONF", absolute, true);
-    }
+    make_absolute("SLURM_CONF");
+    make_absolute("MPIACCT_CONF");
     if (daemon(false, false) != 0)
         return fail(error, "cannot go to the background: %m");
     log_to_syslog();
@@ -107,8 +99,6 @@ static bool serve(const struct config *config, bool foreground, struct error *er
     if (fd < 0 || !leave_root(config, error) || !check_store(config, error) ||
         (!foreground && !detach(error)))
         return false;
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGHUP, SIG_IGN);
     if (!server_run(fd, config, error))
         return false;
     log_line(LOG_INFO, "stopped");
@@ -120,8 +110,11 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     bool foreground = false;
     struct config config = {0};
     struct error error;
+
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGHUP, SIG_IGN); /* until the server runs */
     const bool ok = flags_parse(&program, argv, &foreground, NULL, &error) &&
-                    configure(&config, &error) && serve(&config, foreground, &error);
+                    settings_load(&config, &error) && serve(&config, foreground, &error);
 
     if (!ok)
         log_line(LOG_ERR, "%s", error.text);

@@ -13,7 +13,6 @@ enum {
 };
 
 struct privacy {
-    const struct config *config;
     const struct helper *helper;
     GMutex lock;
     GHashTable *answers; /* by uid */
@@ -28,11 +27,24 @@ struct answer {
     char accounts[];
 };
 
-struct privacy *privacy_create(const struct config *config, const struct helper *helper)
+bool privacy_check(const struct config *config, struct error *error)
+{
+    static const char words[] =
+        "accounts,all,cloud,events,jobs,nodes,none,partitions,reservations,usage,users";
+    char word[32];
+
+    for (const char *rest = config->private_data; text_next_item(&rest, word, sizeof word);) {
+        g_autofree char *lower = g_ascii_strdown(word, -1);
+        if (!text_list_has(words, lower))
+            return fail(error, "PrivateData cannot be \"%s\": use jobs or none", word);
+    }
+    return true;
+}
+
+struct privacy *privacy_create(const struct helper *helper)
 {
     struct privacy *const privacy = g_new0(struct privacy, 1);
 
-    privacy->config = config;
     privacy->helper = helper;
     privacy->answers = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_mutex_init(&privacy->lock);
@@ -95,7 +107,7 @@ static bool hides_jobs(const char *private_data)
 static void look_up(struct viewer *viewer)
 {
     struct privacy *const privacy = viewer->privacy;
-    const struct config *const config = privacy->config;
+    const struct config *const config = viewer->config;
     const bool overridden = config->private_data != NULL;
     const bool hidden = hides_jobs(overridden ? config->private_data : config->slurm_private_data);
 

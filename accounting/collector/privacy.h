@@ -6,13 +6,17 @@
 
 struct privacy;
 
+/* Refuses a PrivateData in mpiacct.conf that is misspelt, since that would make jobs public. */
+bool privacy_check(const struct config *config, struct error *error);
+
 /* helper is NULL on a cluster without slurmdbd. */
-struct privacy *privacy_create(const struct config *config, const struct helper *helper);
+struct privacy *privacy_create(const struct helper *helper);
 void privacy_destroy(struct privacy *privacy);
 
-/* One user for the time of one query. Set the first two members, and zero the rest. */
+/* One user for the time of one query. Set the first three members, and zero the rest. */
 struct viewer {
     struct privacy *privacy;
+    const struct config *config;
     uid_t uid;
     bool looked_up;
     bool sees_all;

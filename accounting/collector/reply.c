@@ -8,8 +8,9 @@
 
 #include "accounting/collector/log.h"
 
-/* The reader of a listing may be a person at a pager. A node has no reason to be slow. */
-enum { READER_PATIENCE_MS = 15 * 60 * 1000, NO_PATIENCE = 0 };
+#define CLIENT_LEFT "a client left or stalled before its answer was complete"
+
+enum { READER_PATIENCE_SECONDS = 15 * 60 };
 
 /* A query while it is being answered. */
 struct answer {
@@ -17,20 +18,34 @@ struct answer {
     struct viewer *viewer;
 };
 
-static bool send_bytes(int fd, int patience_ms, const uint8_t *data, size_t size, int flags,
-                       struct error *error)
+/* The reader of a listing may be a person at a pager, who keeps a thread while nobody else needs
+ * it. A node has no reason to be slow. */
+static bool wait_for_room(const struct peer *peer, enum frame_type type)
 {
-    struct pollfd writable = {.fd = fd, .events = POLLOUT};
+    struct pollfd writable = {.fd = peer->fd, .events = POLLOUT};
+    const bool patient = type == FRAME_ROWS || type == FRAME_END;
 
+    for (int second = 0; patient && second < READER_PATIENCE_SECONDS; second++) {
+        if (poll(&writable, 1, 1000) > 0)
+            return true;
+        if (g_thread_pool_unprocessed(peer->readers) > 0)
+            break;
+    }
+    return false;
+}
+
+static bool send_bytes(const struct peer *peer, enum frame_type type, const uint8_t *data,
+                       size_t size, int flags, struct error *error)
+{
     while (size > 0) {
-        const ssize_t sent = send(fd, data, size, flags | MSG_NOSIGNAL);
+        const ssize_t sent = send(peer->fd, data, size, flags | MSG_NOSIGNAL);
         if (sent >= 0) {
             data += sent;
             size -= (size_t)sent;
-        } else if (errno != EAGAIN || poll(&writable, 1, patience_ms) == 0) {
+        } else if (errno != EAGAIN || !wait_for_room(peer, type)) {
             /* No frame can follow one that is cut short. */
-            shutdown(fd, SHUT_RDWR);
-            return fail(error, "a client left before its answer was complete");
+            shutdown(peer->fd, SHUT_RDWR);
+            return fail(error, CLIENT_LEFT);
         }
     }
     return true;
@@ -39,14 +54,11 @@ static bool send_bytes(int fd, int patience_ms, const uint8_t *data, size_t size
 static bool send_frame(const struct peer *peer, enum frame_type type, const void *body, size_t size,
                        struct error *error)
 {
-    const int patience_ms =
-        type == FRAME_ROWS || type == FRAME_END ? READER_PATIENCE_MS : NO_PATIENCE;
     struct frame_prefix prefix;
 
     return frame_begin(&peer->end, type, body, size, &prefix, error) &&
-           send_bytes(peer->fd, patience_ms, prefix.bytes, prefix.size, size > 0 ? MSG_MORE : 0,
-                      error) &&
-           send_bytes(peer->fd, patience_ms, body, size, 0, error);
+           send_bytes(peer, type, prefix.bytes, prefix.size, size > 0 ? MSG_MORE : 0, error) &&
+           send_bytes(peer, type, body, size, 0, error);
 }
 
 bool reply_greeting(struct peer *peer, struct error *error)
@@ -93,6 +105,14 @@ static bool send_page(void *answer, const uint8_t *page, size_t size, struct err
     return send_frame(((const struct answer *)answer)->peer, FRAME_ROWS, page, size, error);
 }
 
+/* A search may go on for long without sending anything. A stop shuts the socket down too. */
+static bool is_wanted(void *answer, struct error *error)
+{
+    struct pollfd end = {.fd = ((const struct answer *)answer)->peer->fd, .events = POLLRDHUP};
+
+    return poll(&end, 1, 0) <= 0 || fail(error, CLIENT_LEFT);
+}
+
 bool reply_to_query(const struct peer *peer, struct viewer *viewer, const uint8_t *request,
                     size_t size, struct error *error)
 {
@@ -101,12 +121,14 @@ bool reply_to_query(const struct peer *peer, struct viewer *viewer, const uint8_
     const struct store_reader reader = {may_see, send_page, &answer,
                                         *config->cluster_name ? config->cluster_name : NULL};
 
-    if (!send_frame(peer, FRAME_ACCEPTED, NULL, 0, error))
+    if (!is_wanted(&answer, error) || !send_frame(peer, FRAME_ACCEPTED, NULL, 0, error))
         return false;
     Query__Request *const unpacked = query__request__unpack(NULL, size, request);
     if (!unpacked)
         return fail(error, "the query is corrupt");
     struct store *const store = store_create(config->storage, STORE_READ, error);
+    if (store)
+        store_set_guard(store, is_wanted, &answer);
     const bool ok = store && store_query(store, unpacked, &reader, error) &&
                     send_frame(peer, FRAME_END, NULL, 0, error);
     store_destroy(store);

@@ -2,12 +2,15 @@
 #ifndef MPIACCT_COLLECTOR_REPLY_H
 #define MPIACCT_COLLECTOR_REPLY_H
 
+#include <glib.h>
+
 #include "accounting/collector/privacy.h"
 #include "accounting/collector/writer.h"
 
 /* One connection. */
 struct peer {
     int fd;
+    GThreadPool *readers; /* the threads that answer queries */
     const struct config *config;
     struct frame_end end;
 };

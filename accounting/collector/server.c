@@ -4,19 +4,24 @@
 #include <event2/thread.h>
 #include <netinet/in.h>
 #include <signal.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include "accounting/collector/clients.h"
 #include "accounting/collector/log.h"
+#include "accounting/collector/settings.h"
 
 /* Every node of a large step calls at once. The kernel lowers the backlog to its own limit. */
 enum { BACKLOG = 65535, MOST_CLIENTS = 32768 };
 
 struct server {
     struct event_base *loop;
-    struct event *terminate;
-    struct event *interrupt;
+    const struct config *config;
+    GPtrArray *reloaded; /* settings stay until the end, since any thread may still use them */
+    struct event *signals[3];
     struct helper *helper;
     struct clients *clients;
     struct evconnlistener *listener;
@@ -70,15 +75,51 @@ static void on_failure(struct evconnlistener *listener, void *clients)
     log_problem("cannot accept a connection", g_strerror(errno));
 }
 
-static void on_signal(evutil_socket_t number, short what, void *loop)
+/* sd_notify(3)'s protocol, for a unit of Type=notify. */
+static void tell_systemd(const char *state)
 {
-    (void)number, (void)what;
-    event_base_loopbreak(loop);
+    const char *const path = getenv("NOTIFY_SOCKET");
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+
+    if (!path || strlen(path) > sizeof address.sun_path)
+        return;
+    memcpy(address.sun_path, path, strlen(path));
+    if (*path == '@')
+        *address.sun_path = '\0';
+    const int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    if (sendto(fd, state, strlen(state), 0, (const struct sockaddr *)&address,
+               (socklen_t)(offsetof(struct sockaddr_un, sun_path) + strlen(path))) < 0)
+        log_line(LOG_WARNING, "cannot tell systemd %s: %m", state);
+    close(fd);
 }
 
-static struct event *stop_on(struct event_base *loop, int number)
+static void reload(struct server *server)
 {
-    struct event *const event = evsignal_new(loop, number, on_signal, loop);
+    struct config *const config = settings_reload(server->config);
+
+    if (!config)
+        return;
+    g_ptr_array_add(server->reloaded, config);
+    server->config = config;
+    clients_configure(server->clients, config);
+    if (server->helper)
+        helper_configure(server->helper, config);
+}
+
+static void on_signal(evutil_socket_t number, short what, void *context)
+{
+    struct server *const server = context;
+
+    (void)what;
+    if (number == SIGHUP)
+        reload(server);
+    else
+        event_base_loopbreak(server->loop);
+}
+
+static struct event *catch_signal(struct server *server, int number)
+{
+    struct event *const event = evsignal_new(server->loop, number, on_signal, server);
 
     evsignal_add(event, NULL);
     return event;
@@ -108,23 +149,28 @@ static bool start(struct server *server, int fd, const struct config *config, st
 
 bool server_run(int fd, const struct config *config, struct error *error)
 {
-    struct server server = {.loop = evthread_use_pthreads() == 0 ? event_base_new() : NULL};
+    struct server server = {.loop = evthread_use_pthreads() == 0 ? event_base_new() : NULL,
+                            .config = config};
 
     if (!server.loop)
         return fail(error, "cannot start the event loop: %m");
-    server.terminate = stop_on(server.loop, SIGTERM);
-    server.interrupt = stop_on(server.loop, SIGINT);
+    server.reloaded = g_ptr_array_new_with_free_func(settings_destroy);
+    server.signals[0] = catch_signal(&server, SIGTERM);
+    server.signals[1] = catch_signal(&server, SIGINT);
+    server.signals[2] = catch_signal(&server, SIGHUP);
     const bool ok = start(&server, fd, config, error);
     if (ok) {
         log_line(LOG_INFO, "serving %s on port %u", config->storage, config->collector_port);
+        tell_systemd("READY=1");
         event_base_dispatch(server.loop);
         evconnlistener_free(server.listener);
     }
     close(fd);
     clients_destroy(server.clients);
     helper_destroy(server.helper);
-    event_free(server.terminate);
-    event_free(server.interrupt);
+    for (size_t i = 0; i < G_N_ELEMENTS(server.signals); i++)
+        event_free(server.signals[i]);
+    g_ptr_array_unref(server.reloaded);
     event_base_free(server.loop);
     return ok;
 }

@@ -2,10 +2,11 @@
 """Breaks the rules of the collector's protocol, on the private cluster.
 
 bad-peer send FAULT             print the collector's answer to one faulty request
+bad-peer versions               send a header of each protocol version
 bad-peer idle COUNT             hold that many connections that never send a whole request
 bad-peer guess COUNT            keep that many busy with credentials that munge refuses
-bad-peer ask COUNT FILE         send the query in FILE on that many, and read nothing
-bad-peer listen ANSWER FILE     stand in for the collector; keep the last request in FILE
+bad-peer ask COUNT slow|long    send such a query on that many, and read nothing
+bad-peer listen ANSWER FILE     stand in for the collector; keep the last credential in FILE
 
 The last four print "ready", and go on until they are ended.
 """
@@ -92,7 +93,14 @@ def send(fault: str) -> None:
     print(frame.body.decode() if ends else "answered")
 
 
-def hold(links: list[socket.socket]) -> None:
+def versions() -> None:
+    for version in range(256):
+        link = connect()[0]
+        link.sendall(header(RECORD, 0, 0, version))
+        receive(link)
+
+
+def hold() -> None:
     print("ready", flush=True)
     signal.pause()
 
@@ -102,7 +110,7 @@ def idle(count: str) -> None:
     for i in range(int(count)):
         links.append(connect()[0])
         links[-1].send(b"MPIA"[: i % 5])
-    hold(links)
+    hold()
 
 
 def guess(count: str) -> None:
@@ -122,13 +130,28 @@ def guess(count: str) -> None:
             link.close()
 
 
-def ask(count: str, file: str) -> None:
+def select_job(job: int) -> bytes:
+    return bytes([0x12, 2, 0x08, job])
+
+
+def slow_query() -> bytes:
+    """Job 1 over and over, each time tried against many patterns for its program."""
+    pattern = b"*" + b"[!#]*" * 24 + b"#"
+    patterns = (b"\x8a\x01" + bytes([len(pattern)]) + pattern) * 2000
+    size = bytes(
+        len(patterns) >> shift & 0x7F | (0x80 if shift < 14 else 0) for shift in (0, 7, 14)
+    )
+    return ALL_JOBS + select_job(1) * 150000 + b"\x32" + size + patterns
+
+
+def ask(count: str, what: str) -> None:
+    query = slow_query() if what == "slow" else ALL_JOBS + select_job(127) * 60000
     links = []
     for _ in range(int(count)):
         link, nonce = connect()
-        link.sendall(sealed(QUERY, Path(file).read_bytes(), nonce).pack())
+        link.sendall(sealed(QUERY, query, nonce).pack())
         links.append(link)
-    hold(links)
+    hold()
 
 
 def listen(answer: str, file: str) -> None:

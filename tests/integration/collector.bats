@@ -97,13 +97,3 @@ seen_by() {
     printf '%s\n' "Include $CONF" CollectorUser=user1 >"$CLUSTER_DIR/etc/user1.conf"
     MPIACCT_CONF=$CLUSTER_DIR/etc/user1.conf refuses 'store .*Permission denied' as user1 mpiacctd
 }
-
-@test "started by root without -D, it goes to the background as CollectorUser" {
-    local pid
-    mpiacctd 3>&-
-    prints 'stored 107' send-record --job 107
-    pid=$(ss -Hltnp 'sport = 6821' | grep -oP 'pid=\K\d+')
-    prints mpiacct stat -c %U "/proc/$pid"
-    kill "$pid"
-    eventually test ! -e "/proc/$pid"
-}

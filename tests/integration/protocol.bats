@@ -17,10 +17,10 @@ teardown() {
     clusterctl start mpiacctd
 }
 
-# start_peer USER ARGUMENT...: bad-peer, in the background once it is ready.
+# [host=HOST] start_peer USER ARGUMENT...: bad-peer, in the background once it is ready.
 start_peer() {
     local line
-    read -r line < <(exec clusterctl as "$1" bad-peer "${@:2}" 3>&-)
+    read -r line < <(exec clusterctl on "${host-head}" clusterctl as "$1" bad-peer "${@:2}" 3>&-)
     peers+=($!)
     [[ $line == ready ]]
 }
@@ -62,6 +62,72 @@ answers() {
     answers long-query 'too long'
 }
 
+# serves JOB: a record is stored, and user2 gets an answer.
+serves() {
+    prints "stored $1" send-record --job "$1"
+    prints "$1" as user2 mpiacct -j "$1" -XnP -o JobID
+}
+
+busy_threads() {
+    ps --no-headers -L -o state --pid "$(clusterctl pid mpiacctd)" | grep -c R || true
+}
+
+stalled_answers() {
+    ss --no-header --tcp state established 'sport = 6821' | awk '$2 > 0' | wc -l
+}
+
+@test "a host that opens too many connections loses its own" {
+    local fd
+    (ulimit -n 128 && restart_collector)
+    exec {fd}<>/dev/tcp/head/6821
+    host=n1 start_peer user1 idle 200
+    serves 1
+    echo 'still connected' >&"$fd"
+    grep -aq 'does not speak' <&"$fd"
+    start_peer user1 idle 200
+    serves 2
+}
+
+@test "a stream of false credentials holds up nobody else" {
+    (ulimit -n 128 && restart_collector)
+    host=n1 start_peer user1 guess 200
+    serves 3
+}
+
+@test "readers that have stalled give up their threads to others" {
+    local sizes=/proc/sys/net/ipv4/tcp_wmem before
+    (ulimit -n 128 && restart_collector) # which leaves 16 threads
+    before=$(<$sizes)
+    echo 4096 4096 4096 >$sizes
+    start_peer user1 ask 8 long
+    start_peer slurm ask 8 long
+    eventually prints 16 stalled_answers
+    serves 4
+    echo "$before" >$sizes
+    clusterctl log mpiacctd | grep 'stalled before its answer'
+}
+
+@test "one user's slow queries take eight threads, and end with their client or the collector" {
+    restart_collector
+    send-record --job 1
+    start_peer user1 ask 12 slow
+    eventually prints 8 busy_threads
+    serves 5
+    end_peers
+    PATIENCE=10 eventually prints 0 busy_threads
+    start_peer user1 ask 1 slow
+    eventually prints 1 busy_threads
+    clusterctl stop mpiacctd
+}
+
+@test "refusals cannot crowd the nodes' problems out of the log" {
+    as user1 bad-peer versions
+    answers foreign 'does not speak'
+    clusterctl log mpiacctd | grep 'no more such lines'
+    run -1 send-record --job 6 --format 77
+    clusterctl log mpiacctd | grep 'format 77'
+}
+
 # keeps_record USER ANSWER PATTERN: with that user answering so on the port, flush drops nothing.
 keeps_record() {
     start_peer "$1" listen "$2" "$CAUGHT"
@@ -90,6 +156,9 @@ keeps_record() {
     end_peers
     start_peer user1 listen only-end "$CAUGHT"
     refuses "greeting or seal" as user2 mpiacct -nP
+    end_peers
+    start_peer user1 listen escapes "$CAUGHT"
+    refuses 'says: a\?\?\[2J\?\?\?é$' as user2 mpiacct -nP
     end_peers
     start_peer mpiacct listen sealed "$CAUGHT"
     prints '' as user2 mpiacct -nP
