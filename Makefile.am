@@ -29,6 +29,7 @@ include accounting/check/Makefile.inc
 include spank/Makefile.inc
 include tests/unit/node.inc
 include tests/unit/accounting.inc
+include bench/Makefile.inc
 include man/Makefile.inc
 include etc/Makefile.inc
 

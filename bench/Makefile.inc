@@ -1,0 +1,10 @@
+# Synthetic load, for the benchmarks of the store and for the integration tests.
+noinst_LTLIBRARIES += bench/libsynthetic.la
+bench_libsynthetic_la_SOURCES = bench/synthetic.c bench/synthetic.h accounting/node/timeline.c
+bench_libsynthetic_la_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
+bench_libsynthetic_la_LIBADD = $(GLIB_LIBS) -lm
+
+noinst_PROGRAMS += bench/load
+bench_load_SOURCES = bench/load.c
+bench_load_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
+bench_load_LDADD = bench/libsynthetic.la accounting/wire/libwire.la common/libcommon.la

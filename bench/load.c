@@ -1,0 +1,173 @@
+/* Plays many nodes that deliver synthetic records. Like a node, each sender makes a connection for
+ * each record, and sends the record again until a collector has acknowledged it. */
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "accounting/wire/link.h"
+#include "bench/synthetic.h"
+#include "common/clock.h"
+
+enum { STACK_SIZE = 128 << 10, PATIENCE_SECONDS = 60, RETRY_US = 100000, JOBS_AT_ONCE = 500 };
+
+static int first_job = 1;
+static int records = 1000;
+static int nodes;
+static int senders = 200;
+static int rate;
+
+#define NUMBER(name, variable, help)                         \
+    {                                                        \
+        name, 0, 0, G_OPTION_ARG_INT, &(variable), help, "N" \
+    }
+
+static const GOptionEntry options[] = {
+    NUMBER("job", first_job, "the first job id"),
+    NUMBER("records", records, "send this many records of small steps"),
+    NUMBER("nodes", nodes, "instead, send one step of two hours on this many nodes of 128 ranks"),
+    NUMBER("senders", senders, "how many send at the same time"),
+    NUMBER("rate", rate, "records a second; without this, as fast as they are taken"),
+    {0},
+};
+
+static struct config config;
+static GPtrArray *load;
+static uint64_t *waits; /* for each record, from when it was due until it was stored */
+static atomic_uint taken;
+static atomic_uint retries;
+static pthread_barrier_t ready;
+static uint64_t start;
+
+static void make_big_step(uint64_t now)
+{
+    struct synthetic_job job = synthetic_job((uint32_t)first_job, 0);
+
+    job.program = 1; /* its ranks differ in every count */
+    job.nodes = (uint32_t)nodes;
+    job.ranks_per_node = 128;
+    job.step_seconds = 7200;
+    job.start = now - job.step_seconds;
+    for (uint32_t node = 0; node < job.nodes; node++)
+        g_ptr_array_add(load, synthetic_record(&job, 0, node));
+}
+
+/* A step's nodes come together, and the steps of one job far apart. */
+static void make_stream(uint64_t now)
+{
+    struct {
+        struct synthetic_job job;
+        uint32_t step;
+    } running[JOBS_AT_ONCE] = {0};
+    uint32_t id = (uint32_t)first_job;
+
+    for (size_t i = 0; load->len < (unsigned)records; i = (i + 1) % JOBS_AT_ONCE) {
+        struct synthetic_job *const job = &running[i].job;
+        if (running[i].step == job->steps) {
+            *job = synthetic_job(id++, 0);
+            job->start = now - (uint64_t)job->steps * job->step_seconds;
+            running[i].step = 0;
+        }
+        for (uint32_t node = 0; node < job->nodes && load->len < (unsigned)records; node++)
+            g_ptr_array_add(load, synthetic_record(job, running[i].step, node));
+        running[i].step++;
+    }
+}
+
+static void deliver(GBytes *record)
+{
+    const uint64_t deadline = monotonic_ns() + PATIENCE_SECONDS * NS_PER_S;
+    struct error error = {"a record was rejected"};
+
+    while (monotonic_ns() < deadline) {
+        struct link *const link = link_create(&config, &error);
+        struct link_reply reply;
+        const bool stored = link &&
+                            link_ask(link, FRAME_RECORD, g_bytes_get_data(record, NULL),
+                                     g_bytes_get_size(record), &reply, deadline, &error) &&
+                            reply.type == FRAME_STORED;
+        link_destroy(link);
+        if (stored)
+            return;
+        retries++;
+        g_usleep(RETRY_US);
+    }
+    fprintf(stderr, "load: %s\n", error.text);
+    _Exit(EXIT_FAILURE);
+}
+
+static void *send_some(void *unused)
+{
+    pthread_barrier_wait(&ready);
+    for (unsigned i; (i = taken++) < load->len;) {
+        const uint64_t due = rate > 0 ? start + i * NS_PER_S / (uint64_t)rate : monotonic_ns();
+        g_usleep(elapsed(monotonic_ns(), due) / NS_PER_US);
+        deliver(load->pdata[i]);
+        waits[i] = elapsed(due, monotonic_ns());
+    }
+    return unused;
+}
+
+static double send_all(void)
+{
+    g_autofree pthread_t *threads = g_new(pthread_t, (size_t)senders);
+    pthread_attr_t small;
+
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, STACK_SIZE);
+    pthread_barrier_init(&ready, NULL, (unsigned)senders + 1);
+    for (int i = 0; i < senders; i++)
+        if (pthread_create(&threads[i], &small, send_some, NULL) != 0)
+            g_error("cannot start sender %d", i);
+    start = monotonic_ns();
+    pthread_barrier_wait(&ready);
+    for (int i = 0; i < senders; i++)
+        pthread_join(threads[i], NULL);
+    return (double)elapsed(start, monotonic_ns()) / NS_PER_S;
+}
+
+static int compare(const void *a, const void *b)
+{
+    return (*(const uint64_t *)a > *(const uint64_t *)b) -
+           (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+/* With what the store must now hold. */
+static void report(double seconds)
+{
+    uint64_t ranks = 0;
+    uint64_t sent = 0;
+
+    for (unsigned i = 0; i < load->len; i++) {
+        Record__Node *const record = record__node__unpack(NULL, g_bytes_get_size(load->pdata[i]),
+                                                          g_bytes_get_data(load->pdata[i], NULL));
+        ranks += record->n_ranks;
+        sent += record_get_metrics(record->totals).value[METRIC_SENT];
+        record_destroy(record);
+    }
+    qsort(waits, load->len, sizeof *waits, compare);
+    printf("records=%u ranks=%" PRIu64 " sent=%" PRIu64 " seconds=%.2f rate=%.0f retries=%u"
+           " wait_ms=%" PRIu64 " wait_p99_ms=%" PRIu64 "\n",
+           load->len, ranks, sent, seconds, load->len / seconds, retries,
+           waits[load->len / 2] / NS_PER_MS, waits[load->len - 1 - load->len / 100] / NS_PER_MS);
+}
+
+int main(int argc, char **argv)
+{
+    g_autoptr(GOptionContext) parser = g_option_context_new(NULL);
+    struct error error = {"see --help"};
+
+    g_option_context_add_main_entries(parser, options, NULL);
+    if (!g_option_context_parse(parser, &argc, &argv, NULL) || records < 1 || senders < 1 ||
+        !config_load(&config, NULL, &error)) {
+        fprintf(stderr, "load: %s\n", error.text);
+        return EXIT_FAILURE;
+    }
+    config_add_slurm(&config);
+    load = g_ptr_array_new();
+    (nodes > 0 ? make_big_step : make_stream)(wall_us() / US_PER_S);
+    waits = g_new(uint64_t, load->len);
+    report(send_all());
+    return EXIT_SUCCESS;
+}
