@@ -16,6 +16,7 @@ accounting_store_libstore_la_SOURCES = \
 	accounting/store/hostlist.c accounting/store/hostlist.h \
 	accounting/store/jobid.c accounting/store/jobid.h \
 	accounting/store/jobs.c accounting/store/jobs.h \
+	accounting/store/local.c \
 	accounting/store/mariadb.c \
 	accounting/store/mariadb_login.c accounting/store/mariadb_login.h \
 	accounting/store/book.c accounting/store/book.h accounting/store/purge.c \
@@ -24,10 +25,12 @@ accounting_store_libstore_la_SOURCES = \
 	accounting/store/report.c accounting/store/report.h \
 	accounting/store/sums.c accounting/store/sums.h \
 	accounting/store/query.c \
+	accounting/store/records.c accounting/store/records.h \
 	accounting/store/resolve.c \
 	accounting/store/row_queue.c accounting/store/row_queue.h \
 	accounting/store/runs.c accounting/store/runs.h \
 	accounting/store/schema.c \
+	accounting/store/sheet.c accounting/store/sheet.h \
 	accounting/store/sql.c accounting/store/sql.h \
 	accounting/store/sqlite.c \
 	accounting/store/totals.c accounting/store/totals.h

@@ -1,196 +1,189 @@
-/* Files a record under its job. */
+/* Files records under their jobs. */
+#include <string.h>
+
 #include "accounting/store/blob.h"
 #include "accounting/store/book.h"
 #include "accounting/store/fold.h"
-#include "accounting/store/jobs.h"
+#include "accounting/store/records.h"
 #include "common/clock.h"
-
-#define LOCAL_CLUSTER "local"
 
 /* Without Slurm's word, records this many seconds apart are of two jobs: the id has wrapped. */
 enum { LONGEST_GAP = 30 * 24 * 3600 };
 
 struct arrival {
-    const Record__Node *record;
     struct job_key key;
-    int64_t step;
+    char *node;
+    int64_t record_id;
+    int64_t sequence;
     int64_t start_time;
+    int64_t end_time;
+    struct share share;
     GBytes *blob;
 };
 
-/* If the record is known, keeps the later version and returns its job. Otherwise returns 0. */
-static int64_t update_known(struct store *store, const struct arrival *arrival)
+struct arrival *arrival_create(const char *cluster, const uint8_t *packed, size_t size,
+                               struct error *error)
 {
-    const Record__Node *const record = arrival->record;
-    struct statement *const select =
-        (SQL(store,
-             "SELECT r.id, r.job, r.sequence FROM jobs j JOIN records r ON r.job = j.id"
-             " WHERE j.raw_id = ? AND r.record_id = ? AND r.step = ? AND r.node = ?"
-             " AND j.cluster = ?",
-             record->job_id, (int64_t)record->id, arrival->step));
+    Record__Node *record;
 
-    sql_bind_text(sql_bind_text(select, record->node), arrival->key.cluster);
-    if (!sql_row(select))
-        return 0;
-    const int64_t row = sql_int(select);
-    const int64_t job = sql_int(select);
-    const int64_t sequence = sql_int(select);
-    sql_stop(select);
-    if (record->sequence > sequence) {
-        Record__Node *const old = fold_load_record(store, row);
-        struct statement *const update =
-            SQL(store, "UPDATE records SET sequence = ?, start_time = ?, data = ? WHERE id = ?",
-                record->sequence, arrival->start_time);
-        sql_run(sql_bind_int(sql_bind_blob(update, arrival->blob), row));
-        fold_record(store, job, old, record);
-        record_destroy(old);
+    if (!record_unpack(packed, size, &record, error))
+        return NULL;
+    if (record->cluster && *record->cluster)
+        cluster = record->cluster;
+    if (MAX(strlen(cluster), strlen(record->node)) > SQL_KEY_TEXT_MAX) {
+        error_set(error, "the name of the record's node or cluster is over %d bytes long",
+                  SQL_KEY_TEXT_MAX);
+        record_destroy(record);
+        return NULL;
     }
-    return job;
+    struct arrival *const arrival = g_new(struct arrival, 1);
+    g_autofree char *lower = g_ascii_strdown(cluster, -1); /* as Slurm does */
+    *arrival = (struct arrival){
+        .key = {g_intern_string(lower), record->job_id, record->restart_count, record->uid},
+        .node = g_strdup(record->node),
+        .record_id = (int64_t)record->id,
+        .sequence = record->sequence,
+        .start_time = (int64_t)(record->start_us / US_PER_S),
+        .end_time = (int64_t)(record->end_us / US_PER_S),
+    };
+    share_init(&arrival->share, record);
+    arrival->blob = blob_pack(record);
+    record_destroy(record);
+    return arrival;
 }
 
-/* How far time is from the life of the job in the current row, or INT64_MAX if it is too far. */
-static int64_t distance_to_job(struct statement *job, int64_t time)
+void arrival_destroy(struct arrival *arrival)
 {
-    int64_t submit_time;
-    const bool confirmed = sql_optional(job, &submit_time);
-    const int64_t first_record = sql_int(job) / (int64_t)US_PER_S;
-    const int64_t distance =
-        span_distance(time, confirmed ? submit_time : first_record, sql_int(job));
+    if (!arrival)
+        return;
+    share_clear(&arrival->share);
+    g_bytes_unref(arrival->blob);
+    g_free(arrival->node);
+    g_free(arrival);
+}
 
-    return distance <= (confirmed ? CLOCK_SLACK : LONGEST_GAP) ? distance : INT64_MAX;
+static struct row_key key_in(const struct job_row *job, const struct arrival *arrival)
+{
+    return (struct row_key){job->row.key.first, arrival->share.step, arrival->node};
+}
+
+static struct record_row *place_in(struct sheet *sheet, const struct job_row *job,
+                                   const struct arrival *arrival)
+{
+    return sheet_get(sheet, &record_table, key_in(job, arrival));
+}
+
+/* The job that has a version of this record, or NULL. */
+static struct job_row *find_holder(struct sheet *sheet, const struct arrival *arrival)
+{
+    for (struct job_row *job = NULL; (job = job_next_namesake(sheet, &arrival->key, job));) {
+        const struct record_row *const record = place_in(sheet, job, arrival);
+        if (record->row.exists && record->record_id == arrival->record_id)
+            return job;
+    }
+    return NULL;
+}
+
+/* How far time is from the life of the job, or INT64_MAX if it is too far. */
+static int64_t distance_to_job(const struct job_row *job, int64_t time)
+{
+    const int64_t first_record = (int64_t)(job->totals.tally[TALLY_FIRST_US] / US_PER_S);
+    const int64_t distance =
+        span_distance(time, job->confirmed ? job->submit_time : first_record, job->active_until);
+
+    return distance <= (job->confirmed ? CLOCK_SLACK : LONGEST_GAP) ? distance : INT64_MAX;
 }
 
 /* Each of a step's nodes sends one record. */
-static bool has_room(struct store *store, int64_t job, const struct arrival *arrival)
+static bool has_room(struct sheet *sheet, const struct job_row *job, const struct arrival *arrival)
 {
-    return !job_has_record(store, job, arrival->step, arrival->record->node) &&
-           !sql_value(SQL(
-               store, "SELECT records >= records_expected FROM steps WHERE job = ? AND step = ?",
-               job, arrival->step));
+    const struct step_row *const step =
+        sheet_get(sheet, &step_table, ROW_KEY(job->row.key.first, arrival->share.step));
+    const uint64_t *const tally = step->totals.tally;
+
+    return !place_in(sheet, job, arrival)->row.exists &&
+           (tally[TALLY_RECORDS] == 0 || tally[TALLY_RECORDS] < tally[TALLY_RECORDS_EXPECTED]);
 }
 
 /* A job with no room for the record is an earlier one with this id, as before a requeue. Where this
  * choice is wrong, Slurm's answer corrects it: see resolve.c. */
-static int64_t find_job(struct store *store, const struct arrival *arrival)
+static struct job_row *find_job(struct sheet *sheet, const struct arrival *arrival)
 {
     const struct job_key *const key = &arrival->key;
-    struct statement *const jobs =
-        sql_bind_text(SQL(store,
-                          "SELECT id, submit_time, first_us, active_until FROM jobs"
-                          " WHERE raw_id = ? AND restart_count = ? AND uid = ? AND cluster = ?"
-                          " AND stage < " STAGE_SEALED,
-                          key->raw_id, key->restart_count, key->uid),
-                      key->cluster);
-    int64_t best = 0;
+    struct job_row *best = NULL;
     int64_t least = INT64_MAX;
 
-    while (sql_row(jobs)) {
-        const int64_t job = sql_int(jobs);
-        const int64_t distance = distance_to_job(jobs, arrival->start_time);
-        if (distance < least && has_room(store, job, arrival)) {
+    for (struct job_row *job = NULL; (job = job_next_namesake(sheet, key, job));) {
+        const int64_t distance = distance_to_job(job, arrival->start_time);
+        if (job->key.restart_count == key->restart_count && job->key.uid == key->uid &&
+            !job->sealed && distance < least && has_room(sheet, job, arrival)) {
             best = job;
             least = distance;
         }
     }
-    return best ? best : job_insert(store, key);
+    return best ? best : job_create(sheet, key);
 }
 
-static int64_t insert_new(struct store *store, const struct arrival *arrival)
+static void put(struct sheet *sheet, struct job_row *job, const struct arrival *arrival)
 {
-    const Record__Node *const record = arrival->record;
-    const int64_t job = find_job(store, arrival);
-    struct statement *const insert =
-        SQL(store,
-            "INSERT INTO records (job, step, record_id, sequence, start_time, node, data)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?)",
-            job, arrival->step, (int64_t)record->id, record->sequence, arrival->start_time);
+    struct record_row *const record = place_in(sheet, job, arrival);
+    Record__Node *const old = record->row.exists ? records_load(sheet_store(sheet), record->id) : NULL;
+    struct share old_share = {0};
 
-    sql_run(sql_bind_blob(sql_bind_text(insert, record->node), arrival->blob));
-    fold_record(store, job, NULL, record);
-    return job;
+    if (old)
+        share_init(&old_share, old);
+    record->record_id = arrival->record_id;
+    record->sequence = arrival->sequence;
+    record->start_time = arrival->start_time;
+    records_put(sheet, record, arrival->blob);
+    fold_record(sheet, job, old ? &old_share : NULL, &arrival->share);
+    share_clear(&old_share);
+    record_destroy(old);
 }
 
-/* Returns the record's job. */
-static int64_t add(struct store *store, const char *cluster, const Record__Node *record,
-                   const uint8_t *packed, size_t size)
+/* Returns whether the record is news. */
+static bool add(struct sheet *sheet, const struct arrival *arrival)
 {
-    g_autoptr(GBytes) blob = blob_compress(packed, size);
-    const struct arrival arrival = {
-        .record = record,
-        .key = {cluster, record->job_id, record->restart_count, record->uid},
-        .step = step_number(record->step_id),
-        .start_time = (int64_t)(record->start_us / US_PER_S),
-        .blob = blob,
-    };
+    if (purge_covers(sheet_store(sheet), &arrival->key, arrival->start_time, arrival->end_time))
+        return false;
+    struct job_row *const holder = find_holder(sheet, arrival);
+    if (holder && (holder->sealed || place_in(sheet, holder, arrival)->sequence >= arrival->sequence))
+        return false;
+    put(sheet, holder ? holder : find_job(sheet, arrival), arrival);
+    return true;
+}
 
-    if (!blob) {
-        sql_fail(store, "out of memory");
-        return 0;
-    }
-    const int64_t job = update_known(store, &arrival);
-    return job ? job : insert_new(store, &arrival);
+static void expect(struct sheet *sheet, struct arrival *const *arrivals, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        job_expect_namesakes(sheet, &arrivals[i]->key);
+    for (size_t i = 0; i < count; i++)
+        for (struct job_row *job = NULL; (job = job_next_namesake(sheet, &arrivals[i]->key, job));) {
+            sheet_expect(sheet, &record_table, key_in(job, arrivals[i]));
+            fold_expect(sheet, job, &arrivals[i]->share);
+        }
+}
+
+size_t store_add_all(struct store *store, struct arrival *const *arrivals, size_t count)
+{
+    struct sheet *const sheet = sheet_create(store);
+    size_t added = 0;
+
+    expect(sheet, arrivals, count);
+    for (size_t i = 0; i < count; i++)
+        added += add(sheet, arrivals[i]);
+    sheet_destroy(sheet);
+    return added;
 }
 
 bool store_add(struct store *store, const char *cluster, const uint8_t *record, size_t size,
                struct error *error)
 {
-    Record__Node *unpacked;
+    struct arrival *const arrival = arrival_create(cluster, record, size, error);
 
-    if (!record_unpack(record, size, &unpacked, error))
+    if (!arrival)
         return false;
-    if (!purge_covers(store, cluster, unpacked))
-        add(store, cluster, unpacked, record, size);
-    record_destroy(unpacked);
+    store_add_all(store, &arrival, 1);
+    arrival_destroy(arrival);
     return true;
-}
-
-bool store_next_job_id(struct store *store, uint32_t *job_id, struct error *error)
-{
-    store_begin(store);
-    const int64_t given = sql_value(sql_start(store, "SELECT MAX(last_id) FROM local_ids"));
-    const int64_t stored = sql_value(sql_start(store, "SELECT MAX(raw_id) FROM jobs"));
-    const int64_t last = MAX(given, stored);
-    if (last >= UINT32_MAX)
-        sql_fail(store, "it has no job ids left");
-    *job_id = (uint32_t)last + 1;
-    sql_run(sql_start(store, "DELETE FROM local_ids"));
-    sql_run(SQL(store, "INSERT INTO local_ids (last_id) VALUES (?)", *job_id));
-    return store_commit(store, error);
-}
-
-static Query__Details local_details(const struct local_job *job, const Record__Node *record)
-{
-    Query__Details details = QUERY__DETAILS__INIT;
-
-    details.name = (char *)job->name;
-    details.user_name = (char *)job->user;
-    details.state = (char *)job->state;
-    details.node_list = record->node;
-    details.has_exit_code = details.has_exit_signal = true;
-    details.exit_code = job->exit_code;
-    details.exit_signal = job->exit_signal;
-    details.has_submit_time = details.has_start_time = details.has_end_time = true;
-    details.submit_time = details.start_time = (int64_t)(record->start_us / US_PER_S);
-    details.end_time = (int64_t)(record->end_us / US_PER_S);
-    details.has_alloc_nodes = true;
-    details.alloc_nodes = 1;
-    details.has_alloc_cpus = record->cpus > 0;
-    details.alloc_cpus = record->cpus;
-    return details;
-}
-
-bool store_add_local(struct store *store, const struct local_job *job, const uint8_t *record,
-                     size_t size, struct error *error)
-{
-    Record__Node *unpacked;
-
-    if (!record_unpack(record, size, &unpacked, error))
-        return false;
-    const Query__Details details = local_details(job, unpacked);
-    store_begin(store);
-    const int64_t row = add(store, LOCAL_CLUSTER, unpacked, record, size);
-    job_save_details(store, row, &details);
-    step_save_details(store, row, step_number(unpacked->step_id), &details);
-    record_destroy(unpacked);
-    return store_commit(store, error);
 }

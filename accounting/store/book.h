@@ -55,6 +55,7 @@ struct books books_load(struct store *store, const char *cluster);
 void book_forget(struct store *store, int64_t job);
 
 /* Whether a record comes too late: if it had come in time, it would have been purged by now. */
-bool purge_covers(struct store *store, const char *cluster, const Record__Node *record);
+struct job_key;
+bool purge_covers(struct store *store, const struct job_key *key, int64_t start, int64_t end);
 
 #endif

@@ -14,6 +14,7 @@ struct list {
     GString *read;
     GString *set;
     GString *marks;
+    GString *renew;
 };
 
 static size_t detail_count(enum level level)
@@ -45,12 +46,13 @@ static void list_add(struct list *list, const char *column, bool text)
                            present || list->add_missing ? column : "NULL");
     g_string_append_printf(list->set, "%s%s = ?", comma, column);
     g_string_append_printf(list->marks, "%s?", comma);
+    g_string_append_printf(list->renew, "%s%s = {new}%s{end new}", comma, column, column);
 }
 
 static void list_finish(struct list *list, const char *level, const char *kind)
 {
-    GString *const texts[] = {list->read, list->set, list->marks};
-    const char *const prefixes[] = {"", "set ", "marks for "};
+    GString *const texts[] = {list->read, list->set, list->marks, list->renew};
+    const char *const prefixes[] = {"", "set ", "marks for ", "renew "};
 
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         g_autofree char *name = g_strconcat(prefixes[i], level, " ", kind, NULL);
@@ -67,11 +69,12 @@ static void define_table(struct store *store, const char *name, bool add_missing
     g_autoptr(GString) read = g_string_new("");
     g_autoptr(GString) set = g_string_new("");
     g_autoptr(GString) marks = g_string_new("");
+    g_autoptr(GString) renew = g_string_new("");
     struct statement *const columns = sql_bind_text(sql_start(store, "{columns of ?}"), table);
 
     while (sql_row(columns))
         g_hash_table_add(present, g_strdup(sql_text(columns)));
-    define(&(struct list){store, table, present, add_missing, read, set, marks}, name);
+    define(&(struct list){store, table, present, add_missing, read, set, marks, renew}, name);
 }
 
 static void define_sums(struct list *list, const char *name)

@@ -2,7 +2,8 @@
  *
  * In a statement, {job totals}, {step totals}, {job details} and {step details} list them, and
  * {set job totals} and so on assign a parameter to each. The same goes for {sum keys} and
- * {sum amounts}, which follow from KEYS and AMOUNTS. {marks for ...} is a parameter for each. */
+ * {sum amounts}, which follow from KEYS and AMOUNTS. {marks for ...} is a parameter for each, and
+ * {renew ...} gives each its new value after {then set}. */
 #ifndef MPIACCT_STORE_COLUMNS_H
 #define MPIACCT_STORE_COLUMNS_H
 

@@ -7,7 +7,7 @@
 
 #define DIALECT(X)                                                                       \
     /* Types. Text holds any bytes but NUL, and compares by them. */                     \
-    X("id", "INTEGER PRIMARY KEY", "BIGINT PRIMARY KEY AUTO_INCREMENT")                  \
+    X("id", "INTEGER PRIMARY KEY", "BIGINT PRIMARY KEY")                  \
     X("key text", "TEXT", "VARBINARY(" G_STRINGIFY(SQL_KEY_TEXT_MAX) ")")                \
     X("text", "TEXT", "LONGBLOB")                                                        \
     X("string", "TEXT", "CHAR CHARACTER SET utf8mb4") /* for CAST in a view */           \
@@ -20,8 +20,11 @@
     X("end only", "", "*/")                                                              \
     X("add column", "ADD COLUMN", "ADD COLUMN IF NOT EXISTS")                            \
     X("create view", "CREATE VIEW IF NOT EXISTS", "CREATE OR REPLACE VIEW")              \
-    X("insert if new", "INSERT OR IGNORE", "INSERT IGNORE")                              \
-    X("or update", "ON CONFLICT DO UPDATE SET", "ON DUPLICATE KEY UPDATE")               \
+    /* INSERT ... {if key} (a, b) {then set} c = {new}c{end new} */ \
+    X("if key", "ON CONFLICT", "ON DUPLICATE KEY UPDATE /*") \
+    X("then set", "DO UPDATE SET", "*/") \
+    X("new", "excluded.", "VALUES(") \
+    X("end new", "", ")") \
     X("div", "/", "DIV")                                                                 \
     X("least", "MIN", "LEAST")                                                           \
     X("greatest", "MAX", "GREATEST")                                                     \

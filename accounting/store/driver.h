@@ -9,7 +9,7 @@ struct store {
     void *connection; /* the driver's own */
     char *location;
     GHashTable *statements;  /* by the address of their text */
-    GHashTable *definitions; /* by "{name}" */
+    GHashTable *definitions; /* by name */
     store_guard *guard;
     void *guard_context;
     unsigned rows;
@@ -28,6 +28,8 @@ enum { FOREIGN_VERSION = -1 };
 
 /* Functions report a failure through sql_fail. Until finish, none is then called but reset. */
 struct driver {
+    unsigned keys_at_once;
+
     /* Changes nothing that is there. close follows it in any case. */
     bool (*open)(struct store *store, enum store_mode mode, struct error *error);
     void (*close)(struct store *store);
@@ -42,7 +44,6 @@ struct driver {
     /* Commits, or after a failure rolls back. */
     void (*finish)(struct store *store);
     void (*script)(struct store *store, const char *text);
-    int64_t (*last_id)(struct store *store);
 
     void (*prepare)(struct statement *statement, const char *text);
     void (*destroy)(struct statement *statement);

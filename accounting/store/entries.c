@@ -3,7 +3,7 @@
 #include <pwd.h>
 
 #include "accounting/store/columns.h"
-#include "accounting/store/fold.h"
+#include "accounting/store/records.h"
 
 /* A look-up can go over the network, and many jobs have few users. */
 static const char *name_of(struct entry_maker *maker, uint32_t uid)
@@ -35,7 +35,7 @@ static const Record__Node *next_record(void *context)
 
     record_destroy(records->current);
     records->current =
-        sql_row(records->rows) ? fold_load_record(records->store, sql_int(records->rows)) : NULL;
+        sql_row(records->rows) ? records_load(records->store, sql_int(records->rows)) : NULL;
     return records->current;
 }
 

@@ -1,7 +1,8 @@
 /* The store as a database of MariaDB.
  *
  * Statements go as text with their parameters written in, because then those without rows can wait
- * and share a round trip with the next that has some. Rows are read as they arrive. Only when
+ * and share a round trip with the next that has some, and INSERTs that follow each other can
+ * become one. Rows are read as they arrive. Only when
  * another statement needs the connection are the rest set aside. */
 #include <inttypes.h>
 #include <stdlib.h>
@@ -19,6 +20,7 @@ struct connection {
     bool in_use;  /* something was sent since the last finish */
     bool in_transaction;
     GString *waiting;
+    const struct query *last_waiting; /* if waiting is not empty */
     struct statement *reader; /* the one whose rows are on their way */
     MYSQL_RES *result;
 };
@@ -26,6 +28,9 @@ struct connection {
 struct query {
     char **pieces; /* of the text, around the parameters */
     int parameters;
+    /* The lengths of the text around the row of an INSERT, if it can take more rows. Else 0. */
+    size_t before_row;
+    size_t after_row;
     GString *text;
     bool running;
     /* For each column a size_t, which is 0 for NULL, and so many bytes, the last of them NUL. */
@@ -143,6 +148,7 @@ static void put_off(struct store *store, const char *text, size_t size)
     if (connection->waiting->len > 0)
         g_string_append_c(connection->waiting, ';');
     g_string_append_len(connection->waiting, text, (gssize)size);
+    connection->last_waiting = NULL;
 }
 
 static void script(struct store *store, const char *text)
@@ -229,13 +235,18 @@ static void finish(struct store *store)
     connection->in_use = connection->in_transaction = false;
 }
 
-static int64_t last_id(struct store *store)
+/* Finds the row of an INSERT or REPLACE that has all of its parameters there. */
+static void find_row(struct query *query, const char *text)
 {
-    const struct connection *const connection = store->connection;
+    const char *const values = strstr(query->pieces[0], ") VALUES (");
+    const char *const last = query->pieces[query->parameters];
 
-    if (connection->waiting->len > 0)
-        send_waiting(store, NULL);
-    return store->failed ? 0 : (int64_t)mysql_insert_id(connection->mysql);
+    if ((g_str_has_prefix(text, "INSERT ") || g_str_has_prefix(text, "REPLACE ")) && values &&
+        (g_str_equal(last, ")") || g_str_has_prefix(last, ") ON DUPLICATE KEY ")) &&
+        (last[1] || !strstr(text, " ON DUPLICATE KEY "))) {
+        query->before_row = (size_t)(values - query->pieces[0]) + strlen(") VALUES ");
+        query->after_row = strlen(last) - 1;
+    }
 }
 
 static void prepare(struct statement *statement, const char *text)
@@ -247,6 +258,7 @@ static void prepare(struct statement *statement, const char *text)
     query->parameters = (int)g_strv_length(query->pieces) - 1;
     query->text = g_string_new(query->pieces[0]);
     query->row = g_string_new("");
+    find_row(query, text);
     statement->prepared = query;
 }
 
@@ -348,10 +360,18 @@ static bool step(struct statement *statement)
 
 static void run(struct statement *statement)
 {
-    const struct connection *const connection = statement->store->connection;
+    struct connection *const connection = statement->store->connection;
+    GString *const waiting = connection->waiting;
     const struct query *const query = statement->prepared;
 
-    put_off(statement->store, query->text->str, query->text->len);
+    if (waiting->len > 0 && connection->last_waiting == query && query->before_row > 0) {
+        g_string_append_c(g_string_truncate(waiting, waiting->len - query->after_row), ',');
+        g_string_append_len(waiting, query->text->str + query->before_row,
+                            (gssize)(query->text->len - query->before_row));
+    } else {
+        put_off(statement->store, query->text->str, query->text->len);
+    }
+    connection->last_waiting = query;
     if (connection->waiting->len > MOST_WAITING)
         send_waiting(statement->store, NULL);
 }
@@ -379,6 +399,7 @@ static bool read_int(struct statement *statement, int64_t *value)
 }
 
 const struct driver mariadb_driver = {
+    .keys_at_once = 64,
     .open = open_database,
     .close = close_database,
     .version = read_version,
@@ -387,7 +408,6 @@ const struct driver mariadb_driver = {
     .begin = begin,
     .finish = finish,
     .script = script,
-    .last_id = last_id,
     .prepare = prepare,
     .destroy = destroy,
     .bind_int = bind_int,

@@ -1,8 +1,8 @@
 /* Removes old records, and later their jobs. What they added stays in the books' sums. */
 #include "accounting/store/book.h"
 #include "accounting/store/entries.h"
-#include "accounting/store/fold.h"
 #include "accounting/store/jobs.h"
+#include "accounting/store/records.h"
 #include "common/clock.h"
 
 enum {
@@ -79,7 +79,7 @@ static void delete_records(struct sweep *sweep)
         g_autoptr(GArray) rows = sql_values(
             SQL(store, "SELECT id FROM records WHERE job = ? LIMIT ?", job, sweep->rows_left));
         for (unsigned row = 0; row < rows->len; row++)
-            fold_delete_record(store, g_array_index(rows, int64_t, row));
+            records_delete(store, g_array_index(rows, int64_t, row));
         sweep->rows_left -= rows->len;
         if (sweep->rows_left == 0)
             return;
@@ -127,10 +127,9 @@ bool store_purge(struct store *store, const char *cluster, struct purge *purge, 
     return true;
 }
 
-bool purge_covers(struct store *store, const char *cluster, const Record__Node *record)
+bool purge_covers(struct store *store, const struct job_key *key, int64_t start, int64_t end)
 {
-    const int64_t start = (int64_t)(record->start_us / US_PER_S);
-    const int64_t end = (int64_t)(record->end_us / US_PER_S);
+    const char *const cluster = key->cluster;
 
     if (end + YOUNG > (int64_t)(wall_us() / US_PER_S) ||
         !sql_value(sql_bind_text(
@@ -142,6 +141,6 @@ bool purge_covers(struct store *store, const char *cluster, const Record__Node *
         SQL(store,
             "SELECT MAX(stage) <= " STAGE_BOOKED " FROM jobs WHERE raw_id = ? AND active_until >= ?"
             " AND COALESCE(start_time, first_us {div} 1000000) <= ? AND cluster = ?",
-            record->job_id, start - CLOCK_SLACK, start + CLOCK_SLACK),
+            key->raw_id, start - CLOCK_SLACK, start + CLOCK_SLACK),
         cluster));
 }

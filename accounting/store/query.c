@@ -3,10 +3,11 @@
 #include "accounting/store/filter.h"
 #include "accounting/store/find.h"
 #include "accounting/store/jobs.h"
+#include "accounting/store/records.h"
 #include "accounting/store/packing.h"
 #include "accounting/store/report.h"
 
-enum { PAGE_SIZE = 64 << 10, STEPS_AT_ONCE = 256 };
+enum { PAGE_SIZE = 64 << 10, STEPS_AT_ONCE = 256, RECORDS_AT_ONCE = 64 };
 
 struct answer {
     struct store *store;
@@ -40,21 +41,34 @@ static bool make_room(struct answer *answer)
     return !answer->failed;
 }
 
+static void add_record(struct answer *answer, int64_t row)
+{
+    g_autoptr(GBytes) blob = records_load_blob(answer->store, row);
+    Query__Item item = QUERY__ITEM__INIT;
+
+    if (!blob)
+        return;
+    item.has_record = true;
+    item.record.data = (uint8_t *)g_bytes_get_data(blob, &item.record.len);
+    packing_append_item(answer->page, &item);
+}
+
+/* A record's row can change between pages, so they go by their nodes. */
 static void add_records(struct answer *answer, int64_t job, int64_t step)
 {
-    g_autoptr(GArray) rows = sql_values(
-        SQL(answer->store, "SELECT id FROM records WHERE job = ? AND step = ? ORDER BY node", job,
-            step));
+    g_autoptr(GString) next = g_string_new("");
 
-    for (unsigned i = 0; i < rows->len && make_room(answer); i++) {
-        struct statement *const select = SQL(answer->store, "SELECT data FROM records WHERE id = ?",
-                                             g_array_index(rows, int64_t, i));
-        Query__Item item = QUERY__ITEM__INIT;
-        if (!sql_row(select))
-            continue;
-        item.has_record = true;
-        item.record.data = (uint8_t *)sql_blob(select, &item.record.len);
-        packing_append_item(answer->page, &item);
+    for (bool more = true; more && make_room(answer);) {
+        g_autofree char *from = g_strdup(next->str);
+        struct statement *const select = sql_bind_text(
+            SQL(answer->store,
+                "SELECT node, id FROM records WHERE job = ? AND step = ? AND node >= ?"
+                " ORDER BY node LIMIT ?", job, step), from);
+        sql_bind_int(select, RECORDS_AT_ONCE);
+        for (int got = 0; got < RECORDS_AT_ONCE && answer->page->len < PAGE_SIZE && (more = sql_row(select)); got++) {
+            g_string_printf(next, "%s\1", sql_text(select));
+            add_record(answer, sql_int(select));
+        }
         sql_stop(select);
     }
 }

@@ -100,7 +100,9 @@ static int64_t job_for_row(const struct resolver *resolver, const struct slurm_j
         job->submit_time = row->details.submit_time;
         found = job->row;
     } else {
-        found = job_insert(resolver->store, &key);
+        struct sheet *const sheet = sheet_create(resolver->store);
+        found = job_create(sheet, &key)->row.key.first;
+        sheet_destroy(sheet);
     }
     job_save_details(resolver->store, found, &row->details);
     return found;
@@ -213,6 +215,8 @@ void store_resolve(struct store *store, const char *cluster, struct followed_job
     *resolution = (struct resolution){0};
     if (count == 0 || !can_change(store, job->row, job->raw_id))
         return;
+    /* Another collector may have confirmed the job since it was listed. */
+    job->submit_time = sql_value(SQL(store, "SELECT submit_time FROM jobs WHERE id = ?", job->row));
     place_records(&resolver);
     for (size_t i = 0; i < count; i++)
         if (rows[i].details.submit_time == job->submit_time && may_be_ours(&resolver, &rows[i]) &&

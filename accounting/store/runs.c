@@ -73,31 +73,93 @@ void run_share(const struct run *run, struct totals *share)
     share->tally[TALLY_PARALLEL_EFF] = weighted(weight, mean / longest);
 }
 
-void run_load(struct store *store, int64_t family, int64_t run_id, struct run *run)
-{
-    struct statement *const select = SQL(
-        store, "SELECT " RUN_COLUMNS " FROM runs WHERE family = ? AND run_id = ?", family, run_id);
-    const bool found = sql_row(select);
+#define BY_RUN "family = ? AND run_id = ?"
 
+static void read_run(struct sheet *sheet, struct statement *select, void *row)
+{
+    (void)sheet;
     for (enum run_value i = 0; i < RUN_VALUE_COUNT; i++)
-        run->value[i] = found ? (uint64_t)sql_int(select) : 0;
-    sql_stop(select);
+        ((struct run_row *)row)->run.value[i] = (uint64_t)sql_int(select);
 }
 
-void run_save(struct store *store, int64_t family, int64_t run_id, const struct run *run)
+static void write_run(struct store *store, const void *data)
 {
-    struct statement *const replace = SQL(store,
-                                          "REPLACE INTO runs (family, run_id, " RUN_COLUMNS
-                                          ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                                          family, run_id);
+    const struct run_row *const row = data;
+    struct statement *const statement =
+        SQL(store,
+            row->row.exists ? "REPLACE INTO runs (family, run_id, " RUN_COLUMNS
+                              ") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+                            : "DELETE FROM runs WHERE " BY_RUN,
+            row->row.key.first, row->row.key.second);
 
-    for (enum run_value i = 0; i < RUN_VALUE_COUNT; i++)
-        sql_bind_int(replace, (int64_t)run->value[i]);
-    sql_run(replace);
+    for (enum run_value i = 0; row->row.exists && i < RUN_VALUE_COUNT; i++)
+        sql_bind_int(statement, (int64_t)row->run.value[i]);
+    sql_run(statement);
 }
 
-void run_forget(struct store *store, int64_t family, int64_t run_id)
+const struct sheet_table run_table = {
+    sizeof(struct run_row),
+    KEY_TWO,
+    .by_job = true,
+    .select = "SELECT family, run_id, " RUN_COLUMNS " FROM runs",
+    .condition = BY_RUN,
+    .read = read_run,
+    .write = write_run,
+};
+
+static void append_member(struct members_row *members, struct run_member member)
 {
-    sql_run(SQL(store, "DELETE FROM runs WHERE family = ? AND run_id = ?", family, run_id));
-    sql_run(SQL(store, "DELETE FROM run_steps WHERE family = ? AND run_id = ?", family, run_id));
+    members->list = g_renew(struct run_member, members->list, members->count + 1);
+    members->list[members->count++] = member;
 }
+
+void members_add(struct members_row *members, struct run_member member)
+{
+    append_member(members, member);
+    members->row.changed = true;
+}
+
+void members_forget(struct members_row *members)
+{
+    members->count = members->stored = 0;
+    members->forgotten = members->row.changed = true;
+}
+
+static void read_member(struct sheet *sheet, struct statement *select, void *row)
+{
+    struct members_row *const members = row;
+    struct run_member member = {.job = sql_int(select)};
+
+    (void)sheet;
+    member.step = sql_int(select);
+    append_member(members, member);
+    members->stored++;
+}
+
+static void write_members(struct store *store, const void *row)
+{
+    const struct members_row *const members = row;
+    const struct row_key *const key = &members->row.key;
+
+    if (members->forgotten)
+        sql_run(SQL(store, "DELETE FROM run_steps WHERE " BY_RUN, key->first, key->second));
+    for (size_t i = members->stored; i < members->count; i++)
+        sql_run(SQL(store, "INSERT INTO run_steps (family, run_id, job, step) VALUES (?, ?, ?, ?)",
+                    key->first, key->second, members->list[i].job, members->list[i].step));
+}
+
+static void clear_members(void *members)
+{
+    g_free(((struct members_row *)members)->list);
+}
+
+const struct sheet_table members_table = {
+    sizeof(struct members_row),
+    KEY_TWO,
+    .by_job = true,
+    .select = "SELECT family, run_id, job, step FROM run_steps",
+    .condition = BY_RUN,
+    .read = read_member,
+    .write = write_members,
+    .clear = clear_members,
+};

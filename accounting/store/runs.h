@@ -2,7 +2,7 @@
 #ifndef MPIACCT_STORE_RUNS_H
 #define MPIACCT_STORE_RUNS_H
 
-#include "accounting/store/sql.h"
+#include "accounting/store/sheet.h"
 #include "accounting/store/totals.h"
 
 /* In the order of the table's columns. A rank's useful time is its window less its MPI time. */
@@ -32,9 +32,28 @@ bool run_replace(struct run *total, const struct run *old, const struct run *par
 /* What the run adds to each step and job that it touches: missing ranks, and efficiencies. */
 void run_share(const struct run *run, struct totals *share);
 
-/* A run that is new loads as zeros. */
-void run_load(struct store *store, int64_t family, int64_t run_id, struct run *run);
-void run_save(struct store *store, int64_t family, int64_t run_id, const struct run *run);
-void run_forget(struct store *store, int64_t family, int64_t run_id);
+struct run_row {
+    struct sheet_row row; /* by family and run id. One that does not exist is deleted */
+    struct run run;
+};
+
+struct run_member {
+    int64_t job;
+    int64_t step;
+};
+
+/* The steps that a run touches. */
+struct members_row {
+    struct sheet_row row; /* by family and run id */
+    struct run_member *list;
+    size_t count;
+    size_t stored; /* so many are in the store */
+    bool forgotten;
+};
+
+extern const struct sheet_table run_table, members_table;
+
+void members_add(struct members_row *members, struct run_member member);
+void members_forget(struct members_row *members);
 
 #endif

@@ -55,9 +55,11 @@ static const char *const migrations[] = {
     "  node {key text} NOT NULL,"
     "  record_id BIGINT NOT NULL,"
     "  sequence BIGINT NOT NULL,"
-    "  start_time BIGINT NOT NULL,"
-    "  data {bytes} NOT NULL) {numbered};"
+    "  start_time BIGINT NOT NULL) {numbered};"
     "CREATE UNIQUE INDEX IF NOT EXISTS records_by_step ON records (job, step, node);"
+
+    /* See records.h. */
+    "CREATE TABLE IF NOT EXISTS pieces (id {id}, data {bytes} NOT NULL) {numbered};"
 
     "CREATE TABLE IF NOT EXISTS runs ("
     "  family BIGINT NOT NULL,"

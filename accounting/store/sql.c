@@ -63,22 +63,23 @@ void store_destroy(struct store *store)
     g_free(store);
 }
 
-void sql_define(struct store *store, const char *name, const char *text)
-{
-    g_hash_table_insert(store->definitions, g_strdup_printf("{%s}", name), g_strdup(text));
-}
-
 static char *expand(const struct store *store, const char *text)
 {
-    GString *const expanded = g_string_new(text);
-    GHashTableIter definitions;
-    void *name;
-    void *meaning;
+    GString *const expanded = g_string_new("");
 
-    g_hash_table_iter_init(&definitions, store->definitions);
-    while (g_hash_table_iter_next(&definitions, &name, &meaning))
-        g_string_replace(expanded, name, meaning, 0);
-    return g_string_free(expanded, false);
+    for (const char *open, *close; (open = strchr(text, '{')) && (close = strchr(open, '}'));
+         text = close + 1) {
+        g_autofree char *name = g_strndup(open + 1, (size_t)(close - open - 1));
+        const char *const meaning = g_hash_table_lookup(store->definitions, name);
+        g_string_append_len(expanded, text, (meaning ? open : close + 1) - text);
+        g_string_append(expanded, meaning ? meaning : "");
+    }
+    return g_string_free(g_string_append(expanded, text), false);
+}
+
+void sql_define(struct store *store, const char *name, const char *text)
+{
+    g_hash_table_insert(store->definitions, g_strdup(name), expand(store, text));
 }
 
 void sql_script(struct store *store, const char *text)
@@ -132,6 +133,21 @@ struct statement *sql_start(struct store *store, const char *text)
     sql_stop(statement);
     statement->parameter = 0;
     return statement;
+}
+
+struct statement *sql_start_any(struct store *store, const char *select, const char *condition,
+                                unsigned count)
+{
+    g_autoptr(GString) text = g_string_new(select);
+
+    for (unsigned i = 0; i < count; i++)
+        g_string_append(g_string_append(text, i == 0 ? " WHERE " : " OR "), condition);
+    return sql_start(store, g_intern_string(text->str));
+}
+
+unsigned sql_keys_at_once(const struct store *store)
+{
+    return store->driver->keys_at_once;
 }
 
 struct statement *sql_bind_int(struct statement *statement, int64_t value)
@@ -246,14 +262,6 @@ void sql_run(struct statement *statement)
     if (!statement->store->failed)
         statement->store->driver->run(statement);
     sql_stop(statement);
-}
-
-int64_t sql_insert(struct statement *statement)
-{
-    struct store *const store = statement->store;
-
-    sql_run(statement);
-    return store->failed ? 0 : store->driver->last_id(store);
 }
 
 int64_t sql_value(struct statement *statement)

@@ -37,6 +37,12 @@ struct statement *sql_start(struct store *store, const char *text);
     sql_bind_ints(sql_start(store, text), (const int64_t[]){__VA_ARGS__}, \
                   sizeof((const int64_t[]){__VA_ARGS__}) / sizeof(int64_t))
 
+/* For select, and then a WHERE that takes a row if it fits any of count conditions. To look up many
+ * keys, give sql_keys_at_once of them at a time. */
+struct statement *sql_start_any(struct store *store, const char *select, const char *condition,
+                                unsigned count);
+unsigned sql_keys_at_once(const struct store *store);
+
 /* These return the statement. What they bind must outlive its run. */
 struct statement *sql_bind_ints(struct statement *statement, const int64_t *values, size_t count);
 struct statement *sql_bind_int(struct statement *statement, int64_t value);
@@ -58,7 +64,6 @@ const void *sql_blob(struct statement *statement, size_t *size);
 
 /* Each of these runs the whole statement. */
 void sql_run(struct statement *statement);
-int64_t sql_insert(struct statement *statement); /* the new row's id */
 int64_t sql_value(struct statement *statement);  /* the first row's first column, or 0 */
 GArray *sql_values(struct statement *statement); /* the first column, as int64_t */
 

@@ -128,11 +128,6 @@ static void finish(struct store *store)
         sqlite3_exec(store->connection, "ROLLBACK", NULL, NULL, NULL);
 }
 
-static int64_t last_id(struct store *store)
-{
-    return sqlite3_last_insert_rowid(store->connection);
-}
-
 static void prepare(struct statement *statement, const char *text)
 {
     sqlite3_stmt *prepared;
@@ -206,6 +201,7 @@ static const void *read_bytes(struct statement *statement, size_t *size, bool te
 }
 
 const struct driver sqlite_driver = {
+    .keys_at_once = 1,
     .open = open_file,
     .close = close_file,
     .version = read_version,
@@ -214,7 +210,6 @@ const struct driver sqlite_driver = {
     .begin = begin,
     .finish = finish,
     .script = script,
-    .last_id = last_id,
     .prepare = prepare,
     .destroy = destroy,
     .bind_int = bind_int,

@@ -8,6 +8,7 @@
 #include "accounting/store/query.pb-c.h"
 #include "common/error.h"
 
+struct arrival;
 struct store;
 
 enum store_mode {
@@ -33,8 +34,17 @@ void store_set_guard(struct store *store, store_guard *go_on, void *context);
 void store_begin(struct store *store);
 bool store_commit(struct store *store, struct error *error);
 
-/* Adds a packed record, or replaces the one with its id and a lower sequence number, or does
- * nothing. Returns false, with no harm to the transaction, if the record cannot be parsed. */
+/* A packed record, made ready for the store. It is of the cluster that it names, or else of this
+ * one. Returns NULL if it cannot be parsed. */
+struct arrival *arrival_create(const char *cluster, const uint8_t *packed, size_t size,
+                               struct error *error);
+void arrival_destroy(struct arrival *arrival);
+
+/* Adds each record, or replaces the one with its id and a lower sequence number, or does nothing.
+ * Returns how many were added or replaced. */
+size_t store_add_all(struct store *store, struct arrival *const *arrivals, size_t count);
+
+/* The same for one. Returns false, with no harm to the transaction, if it cannot be parsed. */
 bool store_add(struct store *store, const char *cluster, const uint8_t *record, size_t size,
                struct error *error);
 

@@ -85,7 +85,7 @@ TEST(snapshots_wake_slurm_only_for_a_new_job_or_a_late_change)
 TEST(figures_that_shrink_do_not_make_the_store_read_other_records)
 {
     ADD(NODE("n2", 1), .snapshot = true, .sent = 1);
-    sql_script(scratch.store, "UPDATE records SET data = 'unreadable'");
+    sql_script(scratch.store, "UPDATE pieces SET data = 'unreadable'");
     ADD(NODE("n1", 1), .snapshot = true, .memory = 9, .window = 9, .mpi_time = 1);
     ADD(NODE("n1", 2), .snapshot = true, .memory = 8, .window = 10, .mpi_time = 3);
     ADD(NODE("n1", 3), .run = 5, .memory = 7, .window = 10, .mpi_time = 4, .sent = 2);
