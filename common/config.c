@@ -48,6 +48,8 @@ static const struct key keys[] = {
      .help = "The collector's SQLite file, on a local disk, or mariadb://USER@HOST:PORT/DATABASE."},
     {"StoragePassFile", PATH, AT(storage_pass_file),
      .help = "A file that holds MariaDB's password, and that only CollectorUser can read."},
+    {"MinFreeSpace", NUMBER, AT(min_free_space), "512", .max = 1 << 30,
+     .help = "The collector takes no records while the store's disk has fewer MiB free."},
     {"SpoolDir", PATH, AT(spool_dir), "/var/spool/mpiacct",
      .help = "Where a node keeps its records until the collector has them. Local to each node."},
     {"MaxSpoolSize", NUMBER, AT(max_spool_size), "100", .max = 1 << 20,

@@ -23,6 +23,7 @@ struct config {
     char *collector_user;
     char *storage; /* for store_create: an address includes storage_pass_file */
     char *storage_pass_file;
+    uint32_t min_free_space; /* MiB */
     char *spool_dir;
     uint32_t max_spool_size; /* MiB */
     char *run_dir;

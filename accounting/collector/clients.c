@@ -341,6 +341,7 @@ struct clients *clients_create(struct event_base *loop, const struct config *con
 
 void clients_configure(struct clients *clients, const struct config *config)
 {
+    writer_configure(clients->writer, config);
     clients->config = config;
 }
 

@@ -16,6 +16,16 @@ struct submission {
     struct error reason;
 };
 
+/* Counts of records since the start. */
+struct writer_health {
+    uint64_t stored;
+    uint64_t repeated;    /* the store had it, or a later version, or has purged its time */
+    uint64_t rejected;    /* it is corrupt */
+    uint64_t refused;     /* its node keeps it and will send it again */
+    uint64_t last_commit; /* seconds since 1970, or 0 */
+    bool disk_full;       /* when the last record came */
+};
+
 struct writer;
 
 /* helper may be NULL. */
@@ -26,5 +36,11 @@ struct writer *writer_create(const struct config *config, const struct helper *h
 void writer_destroy(struct writer *writer);
 
 void writer_submit(struct writer *writer, struct submission *submission);
+
+/* Takes up MinFreeSpace. */
+void writer_configure(struct writer *writer, const struct config *config);
+
+/* Any thread may call this. */
+struct writer_health writer_health(struct writer *writer);
 
 #endif

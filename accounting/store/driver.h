@@ -8,11 +8,13 @@ struct store {
     const struct driver *driver;
     void *connection; /* the driver's own */
     char *location;
+    char *disk;              /* a path on the file system of the data, or NULL. adopt sets it */
     GHashTable *statements;  /* by the address of their text */
     GHashTable *definitions; /* by name */
     store_guard *guard;
     void *guard_context;
     unsigned rows;
+    bool lost_race;
     bool failed;
     struct error failure;
 };

@@ -5,6 +5,7 @@
  * become one. Rows are read as they arrive. Only when
  * another statement needs the connection are the rest set aside. */
 #include <inttypes.h>
+#include <mysqld_error.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,7 +22,7 @@ struct connection {
     bool in_transaction;
     GString *waiting;
     const struct query *last_waiting; /* if waiting is not empty */
-    struct statement *reader; /* the one whose rows are on their way */
+    struct statement *reader;         /* the one whose rows are on their way */
     MYSQL_RES *result;
 };
 
@@ -43,6 +44,7 @@ static void fail_with_server(struct store *store)
 {
     const struct connection *const connection = store->connection;
 
+    store->lost_race = mysql_errno(connection->mysql) == ER_LOCK_DEADLOCK;
     sql_fail(store, mysql_error(connection->mysql));
 }
 
@@ -199,7 +201,12 @@ static void stamp(struct store *store, int64_t version)
 
 static void adopt(struct store *store, enum store_mode mode, bool empty)
 {
-    (void)mode;
+    if (mode == STORE_SERVE) {
+        struct statement *const select = sql_bind_text(
+            sql_start(store, "SELECT IF(@@hostname = ?, @@datadir, NULL)"), g_get_host_name());
+        store->disk = g_strdup(sql_row(select) ? sql_text(select) : NULL);
+        sql_stop(select);
+    }
     if (empty)
         sql_script(store, "CREATE TABLE IF NOT EXISTS mpiacct (id BIGINT PRIMARY KEY,"
                           "  version BIGINT NOT NULL, turn BIGINT NOT NULL) {keyed};"
@@ -227,7 +234,7 @@ static void finish(struct store *store)
     if (!store->failed && connection->waiting->len > 0)
         send_waiting(store, NULL);
     if (store->failed) {
-        /* That rolls back, and a Galera server that has left its cluster is not asked again. */
+        /* That rolls back, and a proxy can then choose a server that works. */
         end_result(connection);
         g_clear_pointer(&connection->mysql, mysql_close);
         g_string_truncate(connection->waiting, 0);

@@ -165,7 +165,7 @@ static void upgrade(struct store *store)
 {
     store_begin(store);
     /* Read again, since another process may have done the work by now. */
-    for (int64_t version = read_version(store); version < VERSION && !store->failed; version++) {
+    for (int64_t version = read_version(store); version >= 0 && version < VERSION; version++) {
         sql_script(store, migrations[version]);
         if (!store->failed)
             store->driver->stamp(store, version + 1);

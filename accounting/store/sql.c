@@ -1,6 +1,7 @@
 #include "accounting/store/sql.h"
 
 #include <string.h>
+#include <sys/statvfs.h>
 
 #include "accounting/store/dialect.h"
 #include "accounting/store/driver.h"
@@ -60,6 +61,7 @@ void store_destroy(struct store *store)
     g_hash_table_destroy(store->definitions);
     store->driver->close(store);
     g_free(store->location);
+    g_free(store->disk);
     g_free(store);
 }
 
@@ -90,8 +92,27 @@ void sql_script(struct store *store, const char *text)
         store->driver->script(store, expanded);
 }
 
+bool store_lost_race(const struct store *store)
+{
+    return store->lost_race;
+}
+
+bool store_has_room(struct store *store, uint64_t bytes)
+{
+    struct statvfs disk;
+    struct error ignored; /* the next transaction meets the same failure */
+
+    if (!store->disk || statvfs(store->disk, &disk) != 0 || disk.f_bavail * disk.f_frsize >= bytes)
+        return true;
+    /* What a purge frees stays in the database's files. */
+    const uint64_t spare = (uint64_t)sql_value(sql_start(store, "{spare bytes}"));
+    sql_finish(store, &ignored);
+    return disk.f_bavail * disk.f_frsize + spare >= bytes;
+}
+
 void store_begin(struct store *store)
 {
+    store->lost_race = false;
     if (!store->failed)
         store->driver->begin(store, true);
 }

@@ -106,6 +106,7 @@ static void make_private(struct store *store)
 static void adopt(struct store *store, enum store_mode mode, bool empty)
 {
     sqlite3_db_config(store->connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
+    store->disk = g_strdup(store->location);
     if (mode == STORE_SERVE || empty)
         make_private(store);
     if (mode == STORE_SERVE)

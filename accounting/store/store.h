@@ -34,6 +34,13 @@ void store_set_guard(struct store *store, store_guard *go_on, void *context);
 void store_begin(struct store *store);
 bool store_commit(struct store *store, struct error *error);
 
+/* Whether the last transaction failed only because another came first, as on a Galera cluster. */
+bool store_lost_race(const struct store *store);
+
+/* Whether the store could take so many bytes more. True if its disk is another host's. Call it
+ * between transactions, on a store that was opened with STORE_SERVE. */
+bool store_has_room(struct store *store, uint64_t bytes);
+
 /* A packed record, made ready for the store. It is of the cluster that it names, or else of this
  * one. Returns NULL if it cannot be parsed. */
 struct arrival *arrival_create(const char *cluster, const uint8_t *packed, size_t size,

@@ -78,7 +78,8 @@ TEST(a_store_from_before_a_metric_is_read_and_then_extended)
 
     ADD(.job = 1, .ranks = 1, .sent = 5);
     store_destroy(scratch.store);
-    run_sql(scratch.path, "ALTER TABLE jobs DROP COLUMN sent; ALTER TABLE steps DROP COLUMN sent");
+    run_sql(scratch.path, "DROP VIEW job_usage; ALTER TABLE jobs DROP COLUMN sent; ALTER TABLE "
+                          "steps DROP COLUMN sent");
     assert_string_equal(SHOW("1", "Sent,Received"), "|5\n");
     scratch.store = store_create(scratch.path, STORE_SERVE, &error);
     ADD(.job = 2, .ranks = 1, .sent = 6);
