@@ -2,6 +2,7 @@ spankdir = $(libdir)/slurm
 spank_LTLIBRARIES = spank/spank_mpiacct.la
 spank_spank_mpiacct_la_SOURCES = \
 	pmix_hooks/fetch.c pmix_hooks/fetch.h pmix_hooks/route.h \
+	spank/children.c spank/children.h \
 	spank/entry.c \
 	spank/inject.c spank/inject.h \
 	spank/job.c spank/job.h \
@@ -10,6 +11,7 @@ spank_spank_mpiacct_la_SOURCES = \
 	spank/snapshot.c spank/snapshot.h \
 	spank/step.c spank/step.h \
 	spank/summary.c spank/summary.h \
+	spank/thread.c spank/thread.h \
 	spank/worker.c spank/worker.h
 spank_spank_mpiacct_la_CPPFLAGS = $(AM_CPPFLAGS) $(SLURM_CFLAGS) \
 	$(patsubst -I%,-isystem %,$(PMIX_CFLAGS))

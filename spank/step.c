@@ -1,5 +1,6 @@
 #include "spank/step.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -7,8 +8,8 @@
 
 #include "accounting/node/rundir.h"
 #include "accounting/node/spool.h"
-#include "accounting/node/usage.h"
 #include "common/notice.h"
+#include "spank/children.h"
 #include "spank/inject.h"
 #include "spank/job.h"
 #include "spank/worker.h"
@@ -20,7 +21,7 @@ static struct {
     char socket_path[PATH_MAX];
     struct worker *worker;
     uint32_t running_tasks;
-    struct rusage children; /* when the last task ended */
+    struct children *children;
 } step;
 
 /* A bad line is logged, and the others hold. */
@@ -76,7 +77,11 @@ void step_begin(spank_t spank, int argc, char **argv)
     if (access(SHIM_PATH, F_OK) != 0)
         job_log("cannot count MPI calls without %s: %m", SHIM_PATH);
     name_socket(&record);
-    getrusage(RUSAGE_CHILDREN, &step.children);
+    step.children = children_create(record.task_count);
+    if (!step.children) {
+        job_log("this step is not measured: %s", strerror(errno));
+        return;
+    }
     const struct worker_options options = {job_command(spank), step.socket_path,
                                            step.choice.words.detail, board, snapshot_interval()};
     step.worker = worker_create(&step.config, &record, &options, &error);
@@ -110,6 +115,7 @@ void step_task_started(spank_t spank)
         return;
     struct task_event event = describe_task(spank);
     event.gpus = job_getenv_number(spank, "SLURM_GPUS_ON_NODE", 0) > 0;
+    children_add(step.children, event.task, event.pid);
     step.running_tasks++;
     worker_task_started(step.worker, &event);
 }
@@ -119,9 +125,7 @@ void step_task_ended(spank_t spank)
     if (!step.worker)
         return;
     struct task_event event = describe_task(spank);
-    const struct rusage before = step.children;
-    getrusage(RUSAGE_CHILDREN, &step.children);
-    event.usage = usage_between(&before, &step.children);
+    event.usage = children_remove(step.children, event.task);
 
     /* slurmstepd has just set these for the task's epilog, over whatever the user had. */
     event.pmix_job = job_getenv_number(spank, "SLURM_JOB_ID", 0);

@@ -4,9 +4,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
-#include <pthread.h>
-#include <semaphore.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,6 +19,7 @@
 #include "pmix_hooks/fetch.h"
 #include "spank/job.h"
 #include "spank/snapshot.h"
+#include "spank/thread.h"
 
 /* How long the end of a step's tasks may be held up, and how much of that the collector may take.
  * The rest of 2 s is for srun's closing line. */
@@ -219,31 +217,6 @@ static void *work(void *argument)
     }
 }
 
-/* slurmstepd's signals are not for us. */
-static int start_thread(pthread_t *thread, void *(*function)(void *), void *argument)
-{
-    sigset_t all;
-    sigset_t before;
-
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    const int status = pthread_create(thread, NULL, function, argument);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return status;
-}
-
-static struct timespec time_in(clockid_t clock, uint64_t ns)
-{
-    const uint64_t then = clock_ns(clock) + ns;
-    return (struct timespec){(time_t)(then / NS_PER_S), (long)(then % NS_PER_S)};
-}
-
-static bool join_within(pthread_t thread, uint64_t ns)
-{
-    const struct timespec deadline = time_in(CLOCK_REALTIME, ns);
-    return pthread_timedjoin_np(thread, NULL, &deadline) == 0;
-}
-
 static void destroy(struct worker *worker)
 {
     gather_destroy(worker->gather);
@@ -265,7 +238,7 @@ static bool start(struct worker *worker, const struct worker_options *options, s
         return false;
     if (!gather_listen(worker->gather, options->socket_path, worker->step.uid, error))
         job_log("%s; check RunDir. Only ranks that finalize under PMIx are counted", error->text);
-    errno = start_thread(&worker->thread, work, worker);
+    errno = thread_start(&worker->thread, work, worker);
     return errno == 0 || fail(error, "cannot start a thread: %m");
 }
 
@@ -319,9 +292,7 @@ void worker_task_ended(struct worker *worker, const struct task_event *event, bo
     send_order(worker, REPORT, NULL);
 
     const uint64_t start = monotonic_ns();
-    const struct timespec deadline = time_in(CLOCK_MONOTONIC, elapsed(worker->held, HOLD_NS));
-    while (sem_clockwait(&worker->reported, CLOCK_MONOTONIC, &deadline) != 0 && errno == EINTR)
-        continue;
+    thread_await(&worker->reported, elapsed(worker->held, HOLD_NS));
     worker->held += monotonic_ns() - start;
     /* The worker is stuck where it has no deadline, as in munge or a name server. */
     if (worker->held >= HOLD_NS)
@@ -331,7 +302,7 @@ void worker_task_ended(struct worker *worker, const struct task_event *event, bo
 void worker_finish(struct worker *worker)
 {
     send_order(worker, FINISH, NULL);
-    if (join_within(worker->thread, elapsed(worker->held, LAST_HOLD_NS))) {
+    if (thread_join(worker->thread, elapsed(worker->held, LAST_HOLD_NS))) {
         destroy(worker);
         return;
     }
@@ -354,6 +325,6 @@ void worker_flush(struct config *config)
 {
     pthread_t thread;
 
-    if (start_thread(&thread, flush_backlog, config) == 0 && !join_within(thread, 3 * BACKLOG_NS))
+    if (thread_start(&thread, flush_backlog, config) == 0 && !thread_join(thread, 3 * BACKLOG_NS))
         silence_note(config, SILENCE_OF_ALL);
 }

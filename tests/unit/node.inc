@@ -24,3 +24,8 @@ check_PROGRAMS += tests/unit/network
 tests_unit_network_SOURCES = tests/unit/network.c tests/unit/unit.h
 tests_unit_network_CPPFLAGS = $(AM_CPPFLAGS) $(GLIB_CFLAGS)
 tests_unit_network_LDADD = $(node_test_libs) $(GLIB_LIBS)
+
+check_PROGRAMS += tests/unit/children
+tests_unit_children_SOURCES = tests/unit/children.c spank/children.c spank/thread.c tests/unit/unit.h
+tests_unit_children_CPPFLAGS = $(AM_CPPFLAGS)
+tests_unit_children_LDADD = $(node_test_libs)
