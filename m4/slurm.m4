@@ -1,8 +1,12 @@
-# Finds Slurm. Sets SLURM_CFLAGS, SLURM_LIBS and slurmconf.
+# Finds Slurm. Sets SLURM_CFLAGS, SLURM_LIBS, SACCTMGR and slurmconf.
 AC_DEFUN([MPIACCT_SLURM], [
+  AC_SUBST([SACCTMGR], [sacctmgr])
+  slurmconf=/etc/slurm/slurm.conf
   AC_ARG_WITH([slurm], [AS_HELP_STRING([--with-slurm=PREFIX], [where Slurm is installed])],
-    [SLURM_CFLAGS="-I$withval/include"
-     SLURM_LIBS="-L$withval/lib -L$withval/lib64 -R$withval/lib -R$withval/lib64"])
+    [SLURM_CFLAGS="-isystem $withval/include"
+     SLURM_LIBS="-L$withval/lib -L$withval/lib64 -R$withval/lib -R$withval/lib64"
+     SACCTMGR=$withval/bin/sacctmgr
+     AS_IF([test -f "$withval/etc/slurm.conf"], [slurmconf=$withval/etc/slurm.conf])])
   AC_SUBST([SLURM_CFLAGS])
   AC_SUBST([SLURM_LIBS], ["$SLURM_LIBS -lslurm"])
 
@@ -14,7 +18,7 @@ AC_DEFUN([MPIACCT_SLURM], [
 
   AC_ARG_WITH([slurm-conf],
     [AS_HELP_STRING([--with-slurm-conf=FILE],
-      [slurm.conf where SLURM_CONF is not set @<:@/etc/slurm/slurm.conf@:>@])],
-    [slurmconf=$withval], [slurmconf=/etc/slurm/slurm.conf])
+      [slurm.conf where SLURM_CONF is not set @<:@that of --with-slurm, else /etc/slurm/slurm.conf@:>@])],
+    [slurmconf=$withval])
   AC_SUBST([slurmconf])
 ])

@@ -110,6 +110,10 @@ static void convert_steps(const slurmdb_job_rec_t *job, struct slurm_job *row)
         };
         row->steps[row->step_count++] =
             (struct slurm_step){step->step_id.step_id, describe(&course)};
+        /* Until a step's end arrives, with its usage, slurmdbd gives it that of its job. */
+        const char *const usage = step->stats.tres_usage_in_tot;
+        if (step->end == job->end && step->state == job->state && (!usage || !*usage))
+            row->steps_guessed = true;
     }
 }
 

@@ -16,12 +16,6 @@ struct dbd {
     void *qos_list;
 };
 
-/* The layout of config_key_pair_t, which Slurm's API returns and its headers leave out. */
-struct key_pair {
-    char *name;
-    char *value;
-};
-
 static void destroy_list(void *list)
 {
     slurm_list_destroy(list);
@@ -205,21 +199,6 @@ bool dbd_set_comment(struct dbd *dbd, const struct slurm_job *row, enum summary_
                 row->raw_id, count);
 }
 
-static void *get_settings(struct dbd *dbd)
-{
-#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(26, 5, 0)
-    slurmdbd_conf_t *settings = NULL;
-
-    if (slurmdb_config_get(dbd->connection, &settings) != SLURM_SUCCESS)
-        return NULL;
-    void *const pairs = slurmdb_config_get_keypairs(settings);
-    slurmdbd_free_conf(settings);
-    return keep(dbd, pairs);
-#else
-    return keep(dbd, slurmdb_config_get(dbd->connection));
-#endif
-}
-
 static void take_user(const slurmdb_user_rec_t *user, struct rights *rights)
 {
     const slurmdb_coord_rec_t *account;
@@ -252,17 +231,28 @@ static bool get_user(struct dbd *dbd, const char *name, struct rights *rights, s
 
 bool dbd_get_rights(struct dbd *dbd, struct rights *rights, struct error *error)
 {
-    void *const settings = get_settings(dbd);
     const struct passwd *const user = getpwuid(rights->uid);
-    const struct key_pair *pair;
 
-    if (!settings)
-        return refused("get the settings of", error);
-    *rights = (struct rights){.uid = rights->uid, .private_jobs = true};
-    FOR_EACH (pair, settings) {
-        if (strcmp(pair->name, "PrivateData") == 0)
-            rights->private_jobs = pair->value && strstr(pair->value, "jobs");
-    }
     rights->known = !user || get_user(dbd, user->pw_name, rights, error);
     return rights->known;
+}
+
+/* Not through slurmdb_config_get: its result has a type that the headers leave out, and in 26.05 it
+ * ends the caller, for a symbol that libslurm does not export. */
+bool dbd_get_privacy(struct rights *rights, struct error *error)
+{
+    char *argv[] = {SACCTMGR, "show", "configuration", NULL};
+    g_autofree char *output = NULL;
+    g_autoptr(GError) problem = NULL;
+
+    if (!g_spawn_sync(NULL, argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL,
+                      NULL, &output, NULL, NULL, &problem))
+        return fail(error, "cannot get the settings of slurmdbd: %s", problem->message);
+    /* Those of slurm.conf come first. */
+    const char *const own = strstr(output, "\nSlurmDBD configuration:");
+    const char *const line = own ? strstr(own, "\nPrivateData ") : NULL;
+    if (!line)
+        return fail(error, "cannot get the settings of slurmdbd: try " SACCTMGR " show config");
+    rights->private_jobs = g_strstr_len(line + 1, (gssize)strcspn(line + 1, "\n"), "jobs");
+    return true;
 }

@@ -89,8 +89,9 @@ static bool is_final(const struct followed_job *job, const struct resolution *fo
 {
     const int64_t last_record = (int64_t)(found->totals.tally[TALLY_LAST_US] / US_PER_S);
 
-    return job->asks >= EAGER_ASKS || (!found->steps_open && !found->match->placeholder &&
-                                       last_record <= found->match->details.end_time + LATE_END);
+    return job->asks >= EAGER_ASKS ||
+           (!found->steps_open && !found->match->steps_guessed && !found->match->placeholder &&
+            last_record <= found->match->details.end_time + LATE_END);
 }
 
 /* Asks first, because libslurm ends the process when slurmdbd denies a change. */

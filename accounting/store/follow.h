@@ -40,7 +40,8 @@ struct slurm_job {
     Query__Details details;
     struct slurm_step *steps;
     size_t step_count;
-    uint32_t state; /* Slurm's number */
+    bool steps_guessed; /* a step's end and state may be only its job's */
+    uint32_t state;     /* Slurm's number */
     const char *admin_comment;
     const char *system_comment;
 };
