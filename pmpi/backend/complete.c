@@ -142,9 +142,14 @@ TEST_ALL(Testall, MPI_Request)
 SOME(Testsome, MPI_Request)
 SOME(Waitsome, MPI_Request)
 #if HAVE_MPI_Request_get_status_any
-TEST_ANY(Request_get_status_any, const MPI_Request)
-TEST_ALL(Request_get_status_all, const MPI_Request)
-SOME(Request_get_status_some, const MPI_Request)
+/* MPICH 4.2 leaves out the standard's const. */
+typedef __typeof__(*_Generic(&PMPI_Request_get_status_all,
+                             int (*)(int, MPI_Request *, int *, MPI_Status *)
+                             : (MPI_Request *)NULL, default
+                             : (const MPI_Request *)NULL)) kept_request;
+TEST_ANY(Request_get_status_any, kept_request)
+TEST_ALL(Request_get_status_all, kept_request)
+SOME(Request_get_status_some, kept_request)
 #endif
 
 /* A receive that is freed while pending counts nothing. */
