@@ -70,7 +70,8 @@ every_launcher() {
 @test "two libraries in one job each get their own back end" {
     batch 'srun ./ring-openmpi4; srun --mpi=pmi2 ./ring-mpich4' --mpi-volume=quiet "${FOUR_RANKS[@]}"
     ring_counted 8
-    prints $'Open MPI 4.1.4\nMPICH 4.0.2' show "$job.0,$job.1" MPILibrary
+    prints "Open MPI $(mpi_version openmpi4)"$'\n'"MPICH $(mpi_version mpich4)" \
+        show "$job.0,$job.1" MPILibrary
 }
 
 @test "mpirun from a shell that is itself a step" {

@@ -4,7 +4,8 @@
 
 MPI_CACHE=/var/cache/mpiacct-tests
 
-# A library has the name of its back end. In a tool's path, % stands for mpicc, mpicxx or mpifort.
+# A library has the name of its back end on Debian 12: on Debian 13, openmpi4 is Open MPI 5.
+# In a tool's path, % stands for mpicc, mpicxx or mpifort.
 # Relative paths start at MPI_CACHE, and - means that the library has no such thing.
 MPI_TABLE='
 name     srun wrappers           mpirun                  fortran                                    python
@@ -46,6 +47,11 @@ mpi_present() {
 # mpi_require LIBRARY [TOOL]: skip the bats test without it.
 mpi_require() {
     mpi_present "$@" || skip "$* is not installed; scripts/install-mpis needs micromamba"
+}
+
+# mpi_version LIBRARY: that of openmpi4 or mpich4, as the library's own mpirun gives it.
+mpi_version() {
+    "$(mpi_tool "$1" mpirun)" --version | grep --only-matching -E '[0-9]+(\.[0-9]+){2}' | head -n 1
 }
 
 # The value for configure's --with-mpi.

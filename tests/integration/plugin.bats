@@ -32,13 +32,13 @@ flush_nodes() {
         user mpiacct -j "$job.0" --ranks -nP -o Rank,Node,Source
     prints "$(sort <<<"$output")" show "$job" Rank,Node --ranks
     prints 'MPI_Sendrecv|40|320000' show "$job" Function,Calls,Sent --calls
-    prints 'ring-openmpi4|Open MPI 4.1.4' show "$job" Program,MPILibrary -X
+    prints "ring-openmpi4|Open MPI $(mpi_version openmpi4)" show "$job" Program,MPILibrary -X
 }
 
 @test "a batch job's steps inherit the option, also with --export=NONE" {
-    local what
+    local what ring="/usr/bin/env HOME=$WORK $RING" # Open MPI 5 does not start without HOME
     for what in ALL NONE; do
-        batch "srun $RING; srun $RING" --mpi-volume --export $what "${FOUR_RANKS[@]}"
+        batch "srun $ring; srun $ring" --mpi-volume --export $what "${FOUR_RANKS[@]}"
         ring_counted 8
         holds '[.ranks[].source] == [range(8) | "pmix"]' "$job" --ranks
         holds '.jobs[0].total_cpu > 0' "$job.batch"

@@ -1,8 +1,9 @@
 # shellcheck shell=bash
 # The cluster's daemons: how each one runs, and how to start and stop it.
 
-SERVICES=(munged mariadb slurmdbd slurmctld mpiacctd "${NODES[@]/#/slurmd-}")
+SERVICES=(munged "${NODES[@]/#/munged-}" mariadb slurmdbd slurmctld mpiacctd "${NODES[@]/#/slurmd-}")
 MUNGE_SOCKET=$CLUSTER_DIR/home/munge/socket
+NODE_MUNGE=/run/munge
 START_SECONDS=30
 STOP_SECONDS=10
 
@@ -14,11 +15,12 @@ service_describe() {
         die "unknown service '$1'; the services are ${SERVICES[*]}"
     host=head log=$CLUSTER_DIR/log/$1.log output=$CLUSTER_DIR/log/$1.log
     case $1 in
-    munged)
-        user=munge state=$CLUSTER_DIR/home/munge
-        command=(munged --foreground --socket "$MUNGE_SOCKET" --key-file "$state/key"
+    munged*)
+        user=munge state=${MUNGE_SOCKET%/*}
+        [[ $1 == munged ]] || host=${1#munged-} state=$NODE_MUNGE
+        command=(munged --foreground --socket "$state/socket" --key-file "${MUNGE_SOCKET%/*}/key"
             --pid-file "$state/pid" --seed-file "$state/seed")
-        ready=(munge --no-input --socket "$MUNGE_SOCKET")
+        ready=(on_host "$host" munge --no-input --socket "$state/socket")
         ;;
     mariadb)
         user=mysql ready=(mariadb --no-defaults --execute 'DO 1')
@@ -31,6 +33,8 @@ service_describe() {
         ;;
     slurmd-*)
         host=${1#slurmd-} user=root command=(slurmd -D) ready=(listens "$host" 6818)
+        ! grep -q enable_configless "$SLURM_CONF" ||
+            command=(env --unset SLURM_CONF "${command[@]}" --conf-server head)
         # slurmd writes the log itself, with slurmstepd, and repeats its part on stderr.
         output=$CLUSTER_DIR/log/$1.stderr
         ;;

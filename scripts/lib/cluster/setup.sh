@@ -53,13 +53,16 @@ quietly() {
 start_munge() {
     install -m 600 -o munge <(head -c 128 /dev/urandom) "$CLUSTER_DIR/home/munge/key"
     service_launch munged
+    [[ ! -L $NODE_MUNGE ]] || service_start "${NODES[@]/#/munged-}"
 }
 
+# slurmdbd would make its database itself, but with MariaDB 11.8's client it then fails.
 start_database() {
     quietly clusterctl as mysql mariadb-install-db --defaults-file="$CLUSTER_DIR/etc/mariadb.cnf" \
         --skip-test-db --skip-name-resolve
     service_start mariadb
     quietly mariadb --no-defaults --execute "
+        CREATE DATABASE slurm_acct_db;
         CREATE USER slurm@'127.0.0.1' IDENTIFIED BY 'slurm';
         GRANT ALL ON slurm_acct_db.* TO slurm@'127.0.0.1'"
 }

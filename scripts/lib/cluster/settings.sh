@@ -1,0 +1,66 @@
+# shellcheck shell=bash
+# What sites commonly change in Slurm, for scripts/cluster --with. Each is a function with_NAME.
+
+setting_names() {
+    compgen -A function with_ | sed 's/^with_//' | paste --serial --delimiters ' '
+}
+
+# add_parameter KEY WORD: to a list in slurm.conf.
+add_parameter() {
+    grep -q "^$1=" "$SLURM_CONF" || echo "$1=" >>"$SLURM_CONF"
+    sed -i "/^$1=/ { s|\$|,$2|; s|=,|=| }" "$SLURM_CONF"
+}
+
+# Only a Slurm built with --enable-multiple-slurmd, as Debian's is, lets two nodes share a munged.
+with_node_munge() {
+    local node
+    sed -i "s|^AuthInfo=.*|AuthInfo=socket=$NODE_MUNGE/socket|" "$SLURM_CONF"
+    ln -s "${MUNGE_SOCKET%/*}" "$NODE_MUNGE"
+    for node in "${NODES[@]}"; do
+        install -d -o munge "$CLUSTER_DIR/hosts/$node$NODE_MUNGE"
+    done
+}
+
+# From Slurm 24.05.
+with_contain_spank() {
+    add_parameter SlurmdParameters contain_spank
+}
+
+# From 24.05.
+with_stepmgr() {
+    add_parameter PrologFlags Contain
+    add_parameter SlurmctldParameters enable_stepmgr
+}
+
+# From 23.02. Since 25.11 Slurm's own name for it is namespace/tmpfs.
+with_tmpfs() {
+    add_parameter PrologFlags Contain
+    add_parameter JobContainerType job_container/tmpfs
+    echo "AutoBasePath=true BasePath=$CLUSTER_DIR/spool/jobs" >"$CLUSTER_DIR/etc/job_container.conf"
+}
+
+# From 25.11.
+with_namespaces() {
+    add_parameter PrologFlags Contain
+    add_parameter NamespaceType namespace/linux
+    cat >"$CLUSTER_DIR/etc/namespace.yaml" <<END
+defaults:
+  auto_base_path: true
+  base_path: $CLUSTER_DIR/spool/jobs
+  clone_ns_flags: [CLONE_NEWNS, CLONE_NEWPID, CLONE_NEWUSER]
+END
+}
+
+# services.sh then starts each slurmd with --conf-server.
+with_configless() {
+    add_parameter SlurmctldParameters enable_configless
+}
+
+# From 23.11. munged still runs, for mpiacct alone.
+with_auth_slurm() {
+    install -m 600 -o slurm <(head -c 128 /dev/urandom) "$CLUSTER_DIR/etc/slurm.key"
+    sed -i '/^AccountingStoragePass=/d; s|^AuthInfo=.*|AuthType=auth/slurm|' \
+        "$SLURM_CONF" "$CLUSTER_DIR/etc/slurmdbd.conf"
+    add_parameter CredType cred/slurm
+    install -d -o slurm /run/slurmctld /run/slurmdbd
+}
