@@ -16,14 +16,14 @@
 /* Where slurmd keeps the configuration of a configless cluster. */
 #define SLURM_CONF_CACHE "/run/slurm/conf/slurm.conf"
 
-enum kind { TEXT, PATH, LOCATION, NUMBER, CHOICE };
+enum kind { TEXT, LIST, PATH, LOCATION, NUMBER, CHOICE };
 
 struct key {
     const char *name;
     enum kind kind;
     size_t offset;
     const char *preset;
-    const char *choices; /* CHOICE: in the order of the field's enum */
+    const char *choices; /* for a CHOICE, in the order of the field's enum */
     uint32_t max;        /* NUMBER */
     const char *help;
 };
@@ -33,12 +33,12 @@ struct key {
 static const struct key keys[] = {
     {"Measure", CHOICE, AT(measure), "requested", .choices = "requested, all, none",
      .help = "Which jobs are measured: those with --mpi-volume, all that do not say off, or none."},
-    {"Partitions", TEXT, AT(partitions),
+    {"Partitions", LIST, AT(partitions),
      .help = "The partitions in which Measure=all applies. Without this key, all."},
-    {"ExcludeUsers", TEXT, AT(exclude_users), .help = "Users whom Measure=all leaves alone."},
-    {"ExcludePrograms", TEXT, AT(exclude_programs),
+    {"ExcludeUsers", LIST, AT(exclude_users), .help = "Users whom Measure=all leaves alone."},
+    {"ExcludePrograms", LIST, AT(exclude_programs),
      .help = "Programs that Measure=all leaves alone."},
-    {"CollectorHost", TEXT, AT(collector_hosts),
+    {"CollectorHost", LIST, AT(collector_hosts),
      .help = "The hosts of mpiacctd, tried in turn. Without this key, Slurm's controllers."},
     {"CollectorPort", NUMBER, AT(collector_port), "6821", .max = UINT16_MAX,
      .help = "The TCP port of mpiacctd."},
@@ -66,8 +66,8 @@ static const struct key keys[] = {
     {"SummaryField", CHOICE, AT(summary_field), "SystemComment",
      .choices = "SystemComment, AdminComment, none",
      .help = "The field of a job in slurmdbd that gets its summary."},
-    {"PrivateData", TEXT, AT(private_data),
-     .help = "jobs or none, in place of Slurm's own setting."},
+    {"PrivateData", TEXT, AT(private_data), .choices = "jobs, none",
+     .help = "Whether users see only their own jobs. Without this key, Slurm's own setting."},
     {0},
 };
 
@@ -121,6 +121,18 @@ static bool set_number(uint32_t *field, const struct key *key, const char *value
     return true;
 }
 
+/* A list with a bad name holds all the same, since without it Measure=all would reach further. */
+static bool set_list(char **field, const struct key *key, const char *value, struct error *error)
+{
+    if (!set_text(field, value))
+        return fail(error, "out of memory");
+    for (char *gap = *field; (gap = strpbrk(gap, " \t;"));)
+        *gap = ',';
+    return !strpbrk(value, "/*?[") ||
+           fail(error, "%s cannot be \"%.60s\": use plain names, with no directory or pattern",
+                key->name, value);
+}
+
 bool config_is_mariadb(const char *location)
 {
     return strncmp(location, MARIADB_SCHEME, strlen(MARIADB_SCHEME)) == 0;
@@ -146,11 +158,17 @@ static bool set(struct config *config, const struct key *key, const char *value,
 {
     if (!*value)
         value = key->preset;
+    if (!value)
+        return set_text(field_of(config, key), NULL);
     if (key->kind == CHOICE)
         return set_choice(field_of(config, key), key, value, error);
     if (key->kind == NUMBER)
         return set_number(field_of(config, key), key, value, error);
-    if (key->kind == PATH && value && *value != '/')
+    if (key->kind == LIST)
+        return set_list(field_of(config, key), key, value, error);
+    if (key->choices && !set_choice(&(uint32_t){0}, key, value, error))
+        return false;
+    if (key->kind == PATH && *value != '/')
         return fail(error, "%s cannot be \"%.60s\": use an absolute path", key->name, value);
     if (key->kind == LOCATION && !check_location(key, value, error))
         return false;
@@ -306,7 +324,7 @@ bool config_is_collector(const struct config *config, uid_t uid)
 void config_clear(struct config *config)
 {
     for (const struct key *key = keys; key->name; key++)
-        if (key->kind == TEXT || key->kind == PATH || key->kind == LOCATION)
+        if (key->kind != NUMBER && key->kind != CHOICE)
             free(*(char **)field_of(config, key));
     free(config->path);
     free(config->slurm_conf);

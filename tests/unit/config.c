@@ -45,6 +45,8 @@ TEST(files_as_people_type_them_read_alike)
 {
     static const char *const files[] = {
         "Measure=all\nPartitions=a,b\nSpoolDir=/x y\n",
+        "Measure=all Partitions=a b SpoolDir=/x y\n",
+        "Measure=all\nPartitions=a; b;\nSpoolDir=/x y\n",
         "measure=ALL\r\n\r\nPARTITIONS=a,b\r\nspooldir=/x y",
         "\xef\xbb\xbf  Measure = all # every job\n\tPartitions = a, b \nSpoolDir=\"/x y\"\n",
         "Measure=none\rMeasure=all Partitions=a,\\\n  b\rSpoolDir=/x y\r",
@@ -66,6 +68,9 @@ TEST(a_bad_line_is_named_and_the_others_hold)
         {"CollectorPort=70000", "CollectorPort cannot be \"70000\": use a number from 1 to 65535"},
         {"CollectorPort=-1", "CollectorPort cannot be \"-1\""},
         {"RunDir=run", "RunDir cannot be \"run\": use an absolute path"},
+        {"PrivateData=yes", "PrivateData cannot be \"yes\": use one of jobs, none"},
+        {"ExcludePrograms=/bin/a", "ExcludePrograms cannot be \"/bin/a\": use plain names"},
+        {"CollectorHost=head[1-2]", "CollectorHost cannot be \"head[1-2]\": use plain names"},
         {"Measure all", "expected Key=Value, found \"Measure all\""},
         {"RunDir=\"/run", "the value of RunDir lacks its closing quote"},
         {"\033[2J", "expected Key=Value, found \"?[2J\""},
