@@ -94,12 +94,13 @@ static void try_host(struct config config, struct attempt *attempt)
 static void advise(const struct config *config, const struct attempt *attempt)
 {
     if (attempt->absent)
-        report_fix("on %s: systemctl enable --now mpiacctd, and open TCP port %u; or correct "
-                   "CollectorHost in %s",
+        report_fix("on %s: systemctl enable --now mpiacctd, read journalctl -u mpiacctd, and open "
+                   "TCP port %u; or correct CollectorHost in %s",
                    attempt->name, config->collector_port, config->path);
     else if (strstr(attempt->error.text, "CollectorUser"))
-        report_fix("set CollectorUser in %s to the number that `id -u mpiacct` prints on %s",
-                   config->path, attempt->name);
+        report_fix("give the user %s the uid that mpiacctd has on %s, or set CollectorUser in %s "
+                   "to that number",
+                   config->collector_user, attempt->name, config->path);
     else if (strcasestr(attempt->error.text, "munge"))
         report_fix("give this host and %s the same munge key and the same time", attempt->name);
     else

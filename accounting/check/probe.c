@@ -6,7 +6,6 @@
 #include <sys/wait.h>
 
 #include "accounting/check/report.h"
-#include "common/text.h"
 
 /* Slurm's commands give up on a controller after 10 s. */
 #define PATIENCE_S "15"
@@ -91,9 +90,7 @@ char *probe_own_directory(const char *path)
 
 const struct passwd *probe_collector_user(const struct config *config)
 {
-    uint64_t uid;
+    uid_t uid;
 
-    return text_to_number(config->collector_user, UINT32_MAX, &uid)
-               ? getpwuid((uid_t)uid)
-               : getpwnam(config->collector_user);
+    return config_find_user(config->collector_user, &uid) ? getpwuid(uid) : NULL;
 }

@@ -16,7 +16,7 @@ static void check_excluded_users(const struct config *config)
     for (const char *users = config->exclude_users; text_next_item(&users, user, sizeof user);) {
         if (!getpwnam(user)) {
             report(WARNED, "ExcludeUsers has \"%s\", who is no user here", user);
-            report_fix("write login names, with commas between them, in %s", config->path);
+            report_fix("write login names in %s", config->path);
         }
     }
 }
@@ -70,8 +70,7 @@ static void read_slurm_conf(struct host *host)
     for (const char *names = config->partitions; text_next_item(&names, name, sizeof name);) {
         if (!text_list_has(partitions->str, name)) {
             report(WARNED, "Partitions has \"%s\", which %s lacks", name, config->slurm_conf);
-            report_fix("write the names that sinfo shows, with commas between them, in %s",
-                       config->path);
+            report_fix("write the names that sinfo shows in %s", config->path);
         }
     }
 }

@@ -1,4 +1,5 @@
 /* A compute node's SpoolDir and RunDir. */
+#include <inttypes.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -6,7 +7,9 @@
 #include "accounting/check/probe.h"
 #include "accounting/check/report.h"
 #include "accounting/check/subjects.h"
+#include "accounting/node/rundir.h"
 #include "accounting/node/spool.h"
+#include "common/directory.h"
 
 /* The plugin makes the directory, but not its parent. */
 static bool check_directory(const char *key, const char *path, mode_t mode)
@@ -24,7 +27,7 @@ static bool check_directory(const char *key, const char *path, mode_t mode)
     } else if (exists && !S_ISDIR(status.st_mode)) {
         report(FAILED, "%s %s is no directory", key, path);
         report_fix("move it away, or correct %s", key);
-    } else if (exists && (status.st_uid != 0 || (status.st_mode & (S_IWGRP | S_IWOTH)) ||
+    } else if (exists && (status.st_uid != 0 || !directory_is_safe(path) ||
                           (status.st_mode & mode) != mode)) {
         report(FAILED, "%s %s has owner %u and mode %o", key, path, (unsigned)status.st_uid,
                status.st_mode & ALLPERMS);
@@ -42,11 +45,28 @@ static bool check_directory(const char *key, const char *path, mode_t mode)
 
 static void check_backlog(const struct config *config)
 {
-    if (spool_is_empty(config)) {
+    struct spool_state state;
+    struct error error;
+
+    if (!spool_inspect(config, &state, &error)) {
+        report(FAILED, "%s", error.text);
+        report_fix("correct SpoolDir in %s", config->path);
+        return;
+    }
+    if (state.waiting == 0) {
         report(PASSED, "no record waits in %s", config->spool_dir);
     } else {
-        report(WARNED, "records wait in %s", config->spool_dir);
+        report(WARNED, "records that wait in %s: %u, the oldest for %ld s", config->spool_dir,
+               state.waiting, (long)(time(NULL) - state.oldest));
         report_fix("mpiacct-admin flush; systemctl enable --now mpiacct-flush.timer");
+    }
+    if (state.set_aside > 0) {
+        report(WARNED, "corrupt records set aside: %u", state.set_aside);
+        report_fix("test the disk, then: rm %s/*.bad", config->spool_dir);
+    }
+    if (state.dropped > 0) {
+        report(FAILED, "records lost for want of room: %" PRIu64, state.dropped);
+        report_fix("make room or raise MaxSpoolSize, then: rm %s/" RUNDIR_LOSSES, config->run_dir);
     }
 }
 

@@ -74,10 +74,10 @@ fix_works() {
 }
 
 @test "settings: a bad line, wrong names, and a file that users cannot read" {
-    configure Mesure=all Partitions=main,gpu 'ExcludeUsers=user1 user2'
+    configure Mesure=all Partitions=main,gpu ExcludeUsers=user1,usr2
     check n1
     finds FAIL settings 'mpiacct.conf:[0-9]+: unknown key "Mesure"'
-    finds warn settings '"user1 user2", who is no user' commas
+    finds warn settings '"usr2", who is no user' 'login names'
     finds warn slurm 'Partitions has "gpu"' sinfo
     finds ok collector answers
     configure
@@ -218,11 +218,17 @@ fix_works() {
     finds FAIL collector . 'the same munge key'
 }
 
-@test "collector: down, or one of two" {
+@test "collector: down, one of two, or run by a user whom this host does not trust" {
     configure CollectorHost=n2,head
     check n1
     finds warn collector 'cannot reach the collector at n2' 'on n2: systemctl'
     finds ok collector 'head:6821 answers'
+    configure CollectorUser=user2
+    check n1 user1
+    finds FAIL collector . 'set CollectorUser'
+    configure "CollectorUser=$(id -u mpiacct)"
+    check n1 user1
+    finds ok collector answers
     configure
     clusterctl stop mpiacctd
     check head
@@ -277,13 +283,33 @@ fix_works() {
     finds FAIL store "another program's database" backup
 }
 
-@test "spool: records wait, or a directory is unsafe, missing or full" {
+@test "store: MariaDB, with a wrong password and with the right one" {
+    local password=$STORE/password
+    mariadb --no-defaults --execute "CREATE DATABASE checked;
+        GRANT ALL ON checked.* TO checked@'127.0.0.1' IDENTIFIED BY 'right'"
+    install -m 600 -o mpiacct <(echo right) "$password"
+    configure Storage=mariadb://checked@127.0.0.1/checked "StoragePassFile=$password"
+    restart_collector
+    check head
+    finds ok store mariadb://checked
+    echo wrong >"$password"
+    check head
+    finds FAIL store 'Access denied' StoragePassFile
+    configure
+    restart_collector
+}
+
+@test "spool: records wait or are corrupt or lost, or a directory is unsafe, missing or full" {
     clusterctl stop mpiacctd
     srun --mpi-volume=quiet --nodelist n1 true
     clusterctl start mpiacctd
     check n1
-    finds warn spool 'wait' 'mpiacct-admin flush'
-    clusterctl on n1 mpiacct-admin flush
+    finds warn spool 'wait in .*: 1,' 'mpiacct-admin flush'
+    echo cut | tee "$N1_SPOOL"/*.record
+    run clusterctl on n1 mpiacct-admin flush
+    check n1
+    finds warn spool 'set aside: 1' rm
+    fix_works
 
     chmod 777 "$N1_SPOOL"
     check n1 user1
@@ -306,4 +332,11 @@ fix_works() {
     clusterctl on n1 fallocate --length 4k /run/deep/spool/filler
     check n1
     finds FAIL spool 'full file system' 'make room'
+    clusterctl stop mpiacctd
+    srun --mpi-volume=quiet --nodelist n1 true
+    clusterctl start mpiacctd
+    clusterctl on n1 rm /run/deep/spool/filler
+    check n1
+    finds FAIL spool 'lost for want of room: 1' MaxSpoolSize
+    fix_works
 }
