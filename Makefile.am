@@ -39,7 +39,8 @@ include etc/Makefile.inc
 dist-hook:
 	(cd $(srcdir) && if test -e .git; then git ls-files; else cat MANIFEST; fi) >$(distdir)/MANIFEST
 	chmod -R u+w $(distdir)
-	(cd $(srcdir) && xargs -d '\n' cp -fPp --parents -t $(abs_builddir)/$(distdir)) <$(distdir)/MANIFEST
+	tar -c -C $(srcdir) -T - <$(distdir)/MANIFEST >$(distdir)/tracked.tar
+	cd $(distdir) && tar -xf tracked.tar && rm tracked.tar
 
 # For scripts/test and scripts/lint.
 .PHONY: check-programs print-unit-tests print-lint-flags
