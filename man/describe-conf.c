@@ -28,7 +28,7 @@ int main(void)
                 "It may be missing. Users must be able to read it, so it holds no secret.");
     manual_text(&manual, "It is the file that conf= names in plugstack.conf, or $MPIACCT_CONF, or "
                          "else mpiacct.conf beside slurm.conf. The plugin reads it at each step, "
-                         "and mpiacctd when it starts.");
+                         "and mpiacctd when it starts and on SIGHUP.");
     manual_section(&manual, "Keys");
     for (size_t i = 0; config_describe_key(i, &key); i++)
         describe_key(&manual, &key);
