@@ -27,6 +27,7 @@ include accounting/report/Makefile.inc
 include accounting/Makefile.inc
 include accounting/cli/diagnosis/Makefile.inc
 include accounting/check/Makefile.inc
+include accounting/cli/report/Makefile.inc
 include spank/Makefile.inc
 include tests/unit/node.inc
 include tests/unit/accounting.inc

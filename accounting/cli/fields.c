@@ -37,7 +37,7 @@ enum {
 #define NO_FIELD(...)
 
 // clang-format off
-const struct field fields[] = {
+static const struct field all_fields[] = {
     {"JobID", "job_id", -12, VALUE_TEXT, ALL, get_job_id, false,
      "the job or step: 42, 42.0, 42_7, 42+1"},
     {"JobIDRaw", "job_id_raw", -12, VALUE_TEXT, JOBS, get_job_id, true,
@@ -156,20 +156,22 @@ const struct field fields[] = {
 };
 // clang-format on
 
-const size_t field_count = G_N_ELEMENTS(fields);
+const struct field_table job_fields = {all_fields, G_N_ELEMENTS(all_fields), "mpiacct"};
 
-const struct field *fields_find(const char *name, struct error *error)
+const struct field *fields_find(const struct field_table *table, const char *name,
+                                struct error *error)
 {
+    const struct field *const fields = table->fields;
     const struct field *abbreviated = NULL;
 
-    for (size_t i = 0; *name && i < field_count; i++) {
+    for (size_t i = 0; *name && i < table->count; i++) {
         if (g_ascii_strcasecmp(fields[i].name, name) == 0)
             return &fields[i];
         if (!abbreviated && g_ascii_strncasecmp(fields[i].name, name, strlen(name)) == 0)
             abbreviated = &fields[i];
     }
     if (!abbreviated)
-        error_set(error, "there is no field \"%s\": mpiacct -e lists them", name);
+        error_set(error, "there is no field \"%s\": %s -e lists them", name, table->command);
     return abbreviated;
 }
 
@@ -185,38 +187,41 @@ static bool parse_width(const char *name, const char *text, int *width, struct e
     return true;
 }
 
-static bool parse_item(char *item, GArray *columns, struct error *error)
+static bool parse_item(const struct field_table *table, char *item, GArray *columns,
+                       struct error *error)
 {
     const char *const name = strsep(&item, "%");
     const bool all = g_ascii_strcasecmp(name, "all") == 0;
-    const struct field *const first = all ? fields : fields_find(name, error);
+    const struct field *const first = all ? table->fields : fields_find(table, name, error);
     int width = 0;
 
     if (!first || (item && !parse_width(name, item, &width, error)))
         return false;
-    for (size_t i = 0; i < (all ? field_count : 1); i++) {
+    for (size_t i = 0; i < (all ? table->count : 1); i++) {
         const struct column column = {&first[i], width ? width : first[i].width};
         g_array_append_val(columns, column);
     }
     return true;
 }
 
-bool fields_parse(const char *list, GArray *columns, struct error *error)
+bool fields_parse_in(const struct field_table *table, const char *list, GArray *columns,
+                     struct error *error)
 {
     const unsigned before = columns->len;
     char item[64];
 
     while (text_next_item(&list, item, sizeof item))
-        if (!parse_item(item, columns, error))
+        if (!parse_item(table, item, columns, error))
             return false;
-    return columns->len > before || fail(error, "-o needs a field: mpiacct -e lists them");
+    return columns->len > before ||
+           fail(error, "the format needs a field: %s -e lists them", table->command);
 }
 
 void fields_of_view(enum view view, GArray *columns)
 {
-    for (size_t i = 0; i < field_count; i++) {
-        const struct column column = {&fields[i], fields[i].width};
-        if (fields[i].views >> view & 1)
+    for (size_t i = 0; i < job_fields.count; i++) {
+        const struct column column = {&all_fields[i], all_fields[i].width};
+        if (all_fields[i].views >> view & 1)
             g_array_append_val(columns, column);
     }
 }
@@ -238,9 +243,9 @@ bool field_get(const struct field *field, const struct row *row, struct value *v
 
 const char *field_blank(const struct field *field, const struct row *row)
 {
-    const Query__Details *const details = row->step ? row->step->details : row->job->details;
-
-    return field->get == get_end && details->state ? "Unknown" : "";
+    return field->get == get_end && (row->step ? row->step->details : row->job->details)->state
+               ? "Unknown"
+               : "";
 }
 
 bool field_is_sampled(const struct field *field, const struct row *row)
@@ -250,8 +255,17 @@ bool field_is_sampled(const struct field *field, const struct row *row)
             (field->get == get_metric && field->argument == METRIC_MPI_TIME));
 }
 
-void fields_print(void)
+void fields_print(const struct field_table *table)
 {
-    for (size_t i = 0; i < field_count; i++)
-        printf("%-15s %s\n", fields[i].name, fields[i].help);
+    for (size_t i = 0; i < table->count; i++)
+        printf("%-15s %s\n", table->fields[i].name, table->fields[i].help);
+}
+
+void fields_describe(const struct field_table *table, const struct manual *manual)
+{
+    if (!manual->roff)
+        return;
+    manual_section(manual, "Fields");
+    for (size_t i = 0; i < table->count; i++)
+        manual_item(manual, table->fields[i].name, table->fields[i].help);
 }

@@ -2,6 +2,7 @@
 #ifndef MPIACCT_CLI_FIELDS_H
 #define MPIACCT_CLI_FIELDS_H
 
+#include "accounting/cli/manual.h"
 #include "accounting/cli/row.h"
 #include "accounting/cli/value.h"
 
@@ -22,20 +23,36 @@ struct column {
     int width;
 };
 
-extern const struct field fields[];
-extern const size_t field_count;
+struct field_table {
+    const struct field *fields;
+    size_t count;
+    const char *command; /* whose -e lists them */
+};
+
+/* Those of mpiacct's views. */
+extern const struct field_table job_fields;
 
 /* As in sacct, a name may be in any letter case, and cut short. Returns NULL if there is none. */
-const struct field *fields_find(const char *name, struct error *error);
+const struct field *fields_find(const struct field_table *table, const char *name,
+                                struct error *error);
 
 /* Appends a column for each NAME or NAME%WIDTH of a comma-separated list. ALL is every field. */
-bool fields_parse(const char *list, GArray *columns, struct error *error);
+bool fields_parse_in(const struct field_table *table, const char *list, GArray *columns,
+                     struct error *error);
+
+static inline bool fields_parse(const char *list, GArray *columns, struct error *error)
+{
+    return fields_parse_in(&job_fields, list, columns, error);
+}
 
 /* Appends a column for each field that means something in the view. */
 void fields_of_view(enum view view, GArray *columns);
 
 /* Lists the fields on standard output, for -e. */
-void fields_print(void);
+void fields_print(const struct field_table *table);
+
+/* The same in a man page. */
+void fields_describe(const struct field_table *table, const struct manual *manual);
 
 bool fields_include(const GArray *columns, const char *name);
 

@@ -186,7 +186,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     show_init(&command.show);
     bool ok = parse(argv, &command, &error);
     if (ok && command.list_fields)
-        fields_print();
+        fields_print(&job_fields);
     else if (ok)
         ok = watch(&command, &error);
     if (!ok)

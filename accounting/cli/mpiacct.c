@@ -83,11 +83,7 @@ static const struct flag_group groups[] = {
 
 static void describe_fields(struct manual *manual)
 {
-    if (!manual->roff)
-        return;
-    manual_section(manual, "Fields");
-    for (size_t i = 0; i < field_count; i++)
-        manual_item(manual, fields[i].name, fields[i].help);
+    fields_describe(&job_fields, manual);
 }
 
 static const struct program program = {
@@ -138,7 +134,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     show_init(&command.show);
     bool ok = parse(argv, &command, &error);
     if (ok && command.list_fields)
-        fields_print();
+        fields_print(&job_fields);
     else if (ok && diagnosis_is_wanted(&command.diagnosis))
         ok = diagnose(&command.diagnosis, &command.show, stdout, &error);
     else if (ok)

@@ -16,7 +16,7 @@ static bool get(const char *name, const struct row *row, struct value *value)
 {
     struct error error;
 
-    return field_get(fields_find(name, &error), row, value);
+    return field_get(fields_find(&job_fields, name, &error), row, value);
 }
 
 bool qacct_append_field(GString *text, const char *name, const struct row *row)

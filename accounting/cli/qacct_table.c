@@ -76,7 +76,7 @@ struct qacct_table *qacct_table_create(const bool by[KEY_COUNT])
     struct error error;
 
     table->sums = g_tree_new_full(compare_sums, NULL, destroy_sum, NULL);
-    table->elapsed = fields_find("ElapsedRaw", &error);
+    table->elapsed = fields_find(&job_fields, "ElapsedRaw", &error);
     for (enum qacct_key key = 0; key < KEY_COUNT; key++) {
         table->by[key] = by[key];
         table->widths[key] = (int)strlen(keys[key].title);
@@ -136,7 +136,7 @@ static bool get_sum(const struct qacct_table *table, const struct sum *sum, cons
                     double *number)
 {
     struct error error;
-    const struct field *const field = fields_find(name, &error);
+    const struct field *const field = fields_find(&job_fields, name, &error);
     struct value value = {.number = sum->wallclock};
 
     if (field == table->elapsed ? !sum->has_wallclock

@@ -35,6 +35,7 @@ struct row {
     const uint32_t *peer;
     const char *peer_node;
     struct totals totals;
+    const struct line *line; /* of a site-wide report, whose rows have nothing else */
 };
 
 /* Whether the row stands for a whole job, step or run. */

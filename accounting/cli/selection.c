@@ -167,7 +167,7 @@ static bool add_users(const struct flag_use *use, struct error *error)
     return selection->all_users || selection_add(selection, "uids", use->text, error);
 }
 
-static bool add_clusters(const struct flag_use *use, struct error *error)
+bool selection_add_clusters(const struct flag_use *use, struct error *error)
 {
     struct selection *const selection = use->member;
 
@@ -208,9 +208,9 @@ const struct flag selection_flags[] = {
     {0, "name", "LIST", add_to_list, AT(names), "jobs with these names"},
     {0, "program", "LIST", add_to_list, AT(programs),
      "jobs with a step whose Program is one of these; * and ? work as in the shell"},
-    {'M', "clusters", "LIST", add_clusters, 0, 0, "jobs of these clusters, not of this one"},
-    {0, "cluster", "LIST", add_clusters, 0, 0, NULL},
-    {'L', "allclusters", NULL, add_clusters, 0, 0, "jobs of all clusters"},
+    {'M', "clusters", "LIST", selection_add_clusters, 0, 0, "jobs of these clusters, not of this one"},
+    {0, "cluster", "LIST", selection_add_clusters, 0, 0, NULL},
+    {'L', "allclusters", NULL, selection_add_clusters, 0, 0, "jobs of all clusters"},
     {'S', "starttime", "TIME", set_time, AT(since),
      "jobs that had not ended by then (default: midnight, or with -j any time): "
      "2027-01-31T14:30, 01/31, 14:30, noon, now-2days"},

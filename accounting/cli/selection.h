@@ -17,6 +17,9 @@ struct selection {
 /* Their settings are a struct selection. */
 extern const struct flag selection_flags[];
 
+/* For -M. With no text, all clusters. */
+flag_action selection_add_clusters;
+
 void selection_init(struct selection *selection);
 void selection_clear(struct selection *selection);
 

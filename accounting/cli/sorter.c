@@ -41,8 +41,9 @@ static bool parse_keys(const char *list, GArray *keys, struct error *error)
     char item[64];
 
     while (text_next_item(&list, item, sizeof item)) {
-        const struct key key = {fields_find(item + (*item == '-' || *item == '+'), error),
-                                *item == '-' ? -1 : 1};
+        const struct key key = {
+            fields_find(&job_fields, item + (*item == '-' || *item == '+'), error),
+            *item == '-' ? -1 : 1};
         if (!key.field)
             return false;
         g_array_append_val(keys, key);

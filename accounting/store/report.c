@@ -319,6 +319,7 @@ static bool set_up(struct report *report, const Query__Request *request, struct 
         return false;
     report->period.start = report->scope.since = CLAMP(filter->since, 0, CALENDAR_END - 1);
     report->period.end = report->scope.until = MIN(filter->until, CALENDAR_END);
+    filter->n_clusters = filter->all_clusters ? 0 : filter->n_clusters;
     filter->since = 0;
     filter->until = INT64_MAX;
     if (report->period.start >= report->period.end)
@@ -335,7 +336,7 @@ static bool set_up(struct report *report, const Query__Request *request, struct 
     /* Whoever may see a job of no user and no account sees all. */
     report->scope.restricted = !may_see(report->reader, UINT32_MAX, NULL);
     report->grain = grain_for(report);
-    report->maker.now = (int64_t)(wall_us() / US_PER_S);
+    report->maker.now = report->scope.now = (int64_t)(wall_us() / US_PER_S);
     report->maker.with_records = tab->parts != PARTS_NONE || key_list_has(&tab->keys, KEY_CAUSE);
     return true;
 }

@@ -219,7 +219,7 @@ TEST(a_sum_of_steps_counts_the_wire_once)
     assert_string_equal(SHOW("1.0", format, VIEW_RANKS), "||\n");
     assert_has(REMARKS("1", format), "shared a node with another job");
     assert_string_equal(REMARKS("1", "Sent"), "");
-    assert_null(fields_find("JobNetSent", &error));
+    assert_null(fields_find(&job_fields, "JobNetSent", &error));
 }
 
 static void give_reasons(Record__Node *record)

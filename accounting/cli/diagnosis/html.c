@@ -40,15 +40,18 @@ static void write_verdict(FILE *file, const struct profile *profile,
 
 static void write_calls(FILE *file, const struct profile *profile)
 {
+    struct cell cells[CALL_COLUMNS];
+
     if (profile->calls->len == 0)
         return;
+    for (size_t column = 0; column < CALL_COLUMNS; column++)
+        cells[column] = (struct cell){call_headings[column], .is_name = column == 0};
     markup_section(file, "Top calls", "Over all ranks. The share is of the ranks' whole time.");
-    markup_table_begin(file, call_headings, CALL_COLUMNS);
+    markup_table_begin(file, cells, CALL_COLUMNS);
     for (unsigned i = 0; i < MIN(profile->calls->len, TOP_CALLS); i++) {
         const struct call_cells call = facts_of_call(profile, i);
-        const char *cells[CALL_COLUMNS];
         for (size_t column = 0; column < CALL_COLUMNS; column++)
-            cells[column] = call.cell[column].text;
+            cells[column].text = call.cell[column].text;
         markup_table_row(file, cells, CALL_COLUMNS, call.share);
     }
     markup_table_end(file);
@@ -82,7 +85,7 @@ void page_html(FILE *file, const struct profile *profile)
     g_autofree char *title = g_strdup_printf("%s %s%s%s", profile->row.step ? "Step" : "Job",
                                              profile->id, *name ? ": " : "", name);
 
-    markup_begin(file, title);
+    markup_begin(file, title, false);
     if (findings.symptoms.measured)
         write_tiles(file, profile, &findings);
     write_verdict(file, profile, &findings);

@@ -21,7 +21,11 @@ static const char style[] =
     ".wide{overflow-x:auto}table{border-collapse:collapse;width:100%;margin-top:.5em}\n"
     "th,td{text-align:right;padding:.25em .7em;border-bottom:1px solid var(--rule);"
     "white-space:nowrap;font-variant-numeric:tabular-nums}\n"
-    "th{font-weight:normal}tr>:first-child{text-align:left;padding-left:0}\n"
+    "th{font-weight:normal}.name{text-align:left}tr>:first-child{padding-left:0}\n"
+    "th button{all:unset;cursor:pointer}th button:hover,th button:focus-visible{color:var(--ink);"
+    "text-decoration:underline}\n"
+    "[aria-sort]{color:var(--ink)}[aria-sort=ascending]:after{content:' \\25b4'}"
+    "[aria-sort=descending]:after{content:' \\25be'}\n"
     "tr>:last-child{width:25%}td div{height:.8em;background:var(--s1)}\n"
     "svg{display:block;width:100%;min-width:640px}svg text{fill:var(--faint);font-size:12px}\n"
     "svg line{stroke:var(--rule)}svg .group{stroke:var(--faint)}svg g:hover{opacity:.75}\n"
@@ -31,6 +35,20 @@ static const char style[] =
     ".s0{fill:var(--s0);background:var(--s0)}.s1{fill:var(--s1);background:var(--s1)}\n"
     ".s2{fill:var(--s2);background:var(--s2)}.peak{fill:#14304d;background:#14304d}\n"
     "@media print{*{print-color-adjust:exact}svg{break-inside:avoid}}\n";
+
+/* Numbers sort greatest first, and names from A. A second click turns the order round. */
+static const char script[] =
+    "addEventListener('DOMContentLoaded',()=>{for(const th of document.querySelectorAll('th')){"
+    "if(!th.textContent.trim())continue;"
+    "const button=document.createElement('button');button.append(...th.childNodes);"
+    "th.append(button);button.onclick=()=>{"
+    "const [head,...rows]=th.closest('table').rows,i=th.cellIndex,name=th.className=='name',"
+    "was=th.getAttribute('aria-sort'),up=was?was=='descending':name;"
+    "for(const other of head.cells)other.removeAttribute('aria-sort');"
+    "th.setAttribute('aria-sort',up?'ascending':'descending');"
+    "rows.sort((a,b)=>(up?1:-1)*(name?a.cells[i].textContent.localeCompare("
+    "b.cells[i].textContent,'en',{numeric:true}):a.cells[i].dataset.size-b.cells[i].dataset.size));"
+    "head.after(...rows)}}})";
 
 static void write_escaped(FILE *file, const char *format, va_list arguments) G_GNUC_PRINTF(2, 0);
 
@@ -50,13 +68,31 @@ void markup(FILE *file, const char *format, ...)
     va_end(arguments);
 }
 
-void markup_begin(FILE *file, const char *title)
+/* The page's policy lets this one script run, by its digest. */
+static void allow_script(FILE *file)
+{
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    uint8_t digest[32];
+    size_t size = sizeof digest;
+
+    g_checksum_update(checksum, (const uint8_t *)script, -1);
+    g_checksum_get_digest(checksum, digest, &size);
+    g_autofree char *text = g_base64_encode(digest, size);
+    fprintf(file, ";script-src 'sha256-%s'", text);
+}
+
+void markup_begin(FILE *file, const char *title, bool sortable)
 {
     fputs("<!DOCTYPE html>\n<html lang=en>\n<meta charset=utf-8>\n"
           "<meta name=viewport content='width=device-width,initial-scale=1'>\n"
           "<meta http-equiv=Content-Security-Policy"
-          " content=\"default-src 'none';style-src 'unsafe-inline'\">\n",
+          " content=\"default-src 'none';style-src 'unsafe-inline'",
           file);
+    if (sortable)
+        allow_script(file);
+    fputs("\">\n", file);
+    if (sortable)
+        fprintf(file, "<script>%s</script>\n", script);
     fprintf(file, "<style>\n%s</style>\n", style);
     markup(file, "<title>%s</title>\n<h1>%s</h1>\n", title, title);
 }
@@ -86,19 +122,22 @@ void markup_tiles(FILE *file, const struct tile *tiles, size_t count)
     fputs("</div>\n", file);
 }
 
-void markup_table_begin(FILE *file, const char *const *headings, size_t count)
+void markup_table_begin(FILE *file, const struct cell *headings, size_t count)
 {
     fputs("<div class=wide><table>\n<tr>", file);
     for (size_t i = 0; i < count; i++)
-        markup(file, "<th>%s", headings[i]);
+        markup(file, "<th%s>%s", headings[i].is_name ? " class=name" : "", headings[i].text);
     fputs("<th>\n", file);
 }
 
-void markup_table_row(FILE *file, const char *const *cells, size_t count, double share)
+void markup_table_row(FILE *file, const struct cell *cells, size_t count, double share)
 {
     fputs("<tr>", file);
     for (size_t i = 0; i < count; i++)
-        markup(file, "<td>%s", cells[i]);
+        if (cells[i].is_name)
+            markup(file, "<td class=name>%s", cells[i].text);
+        else
+            markup(file, "<td data-size=%g>%s", cells[i].size, cells[i].text);
     fprintf(file, "<td><div style='width:%.1f%%'></div>\n", 100 * MIN(share, 1));
 }
 

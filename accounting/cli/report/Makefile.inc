@@ -1,0 +1,20 @@
+# mpiacct-report.
+noinst_LTLIBRARIES += accounting/cli/report/libreport.la
+accounting_cli_report_libreport_la_SOURCES = \
+	accounting/cli/report/allocated.c accounting/cli/report/allocated.h \
+	accounting/cli/report/figures.c accounting/cli/report/figures.h \
+	accounting/cli/report/question.c accounting/cli/report/question.h \
+	accounting/cli/report/reports.c accounting/cli/report/reports.h \
+	accounting/cli/report/sheet.c accounting/cli/report/sheet.h \
+	accounting/cli/report/pages.h \
+	accounting/cli/report/prometheus.c \
+	accounting/cli/report/site.c \
+	accounting/cli/report/table.c
+accounting_cli_report_libreport_la_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
+
+REPORT_LDADD = accounting/cli/report/libreport.la $(DIAGNOSIS_LDADD)
+
+bin_PROGRAMS += accounting/cli/mpiacct-report
+accounting_cli_mpiacct_report_SOURCES = accounting/cli/mpiacct-report.c
+accounting_cli_mpiacct_report_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
+accounting_cli_mpiacct_report_LDADD = $(REPORT_LDADD)

@@ -1,0 +1,141 @@
+#include "accounting/cli/report/allocated.h"
+
+#include <inttypes.h>
+#include <pwd.h>
+#include <string.h>
+
+#include "accounting/store/filter.h"
+#include "common/text.h"
+
+enum {
+    HOUR = 3600,
+    EARLIEST = 1000000, /* that Slurm takes as a time */
+    /* slurmdbd adds up an hour once it is over. */
+    ROLL_UP_DELAY = 2 * HOUR,
+    /* sacct is exact, but lists every job. */
+    LONGEST_LISTING = 25 * HOUR,
+};
+
+static bool is_wanted(const struct sheet *sheet, const struct labels *labels)
+{
+    Query__Filter filter = sheet->question->selection.filter;
+    const struct passwd *const user = filter.n_uids > 0 ? getpwnam(labels->key[KEY_USER]) : NULL;
+    const struct candidate job = {.cluster = labels->key[KEY_CLUSTER],
+                                  .account = labels->key[KEY_ACCOUNT],
+                                  .uid = user ? (int64_t)user->pw_uid : -1};
+
+    filter.since = 0;
+    filter.n_clusters = 0;
+    return filter_takes_job(&filter, &job, false);
+}
+
+/* text is "cluster|user|account|seconds". sreport's lines for whole accounts have no user. */
+static bool take_line(struct sheet *sheet, char *text)
+{
+    struct labels labels = {0};
+    uint64_t seconds;
+
+    labels.key[KEY_CLUSTER] = strsep(&text, "|");
+    labels.key[KEY_USER] = strsep(&text, "|");
+    labels.key[KEY_ACCOUNT] = strsep(&text, "|");
+    if (!text || !text_to_number(text, UINT64_MAX, &seconds))
+        return false;
+    if (seconds > 0 && *labels.key[KEY_USER] && is_wanted(sheet, &labels)) {
+        sheet_line(sheet, &labels)->portions[PORTION_SLURM] += seconds;
+        sheet->total.portions[PORTION_SLURM] += seconds;
+    }
+    return true;
+}
+
+static bool run(struct sheet *sheet, const char *const *argv, struct error *error)
+{
+    g_autoptr(GError) failure = NULL;
+    g_autofree char *output = NULL;
+    g_autofree char *complaint = NULL;
+    int status;
+
+    if (!g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output,
+                      &complaint, &status, &failure))
+        return fail(error, "coverage needs Slurm's %s: %s", argv[0], failure->message);
+    /* Some errors leave their status at 0. */
+    if (status != 0 || strstr(complaint, "error:"))
+        return fail(error, "coverage needs Slurm's accounting, and %s says: %.*s", argv[0],
+                    (int)strcspn(complaint, "\n"), complaint);
+    for (char *rest = output, *line; (line = strsep(&rest, "\n"));)
+        if (*line && !take_line(sheet, line))
+            return fail(error, "cannot read the output of %s", argv[0]);
+    return true;
+}
+
+static bool ask(struct sheet *sheet, const char *cluster, struct span span, bool rolled_up,
+                struct error *error)
+{
+    g_autofree char *start = g_strdup_printf("start=uts%" PRId64, span.start);
+    g_autofree char *end = g_strdup_printf("end=uts%" PRId64, span.end);
+    const char *const sreport[] = {"sreport",
+                                   "-nP",
+                                   "-tseconds",
+                                   "-Tcpu",
+                                   "-M",
+                                   cluster,
+                                   "cluster",
+                                   "AccountUtilizationByUser",
+                                   start,
+                                   end,
+                                   "format=Cluster,Login,Accounts,Used",
+                                   NULL};
+    const char *const sacct[] = {"sacct",
+                                 "-anPXDT",
+                                 "-M",
+                                 cluster,
+                                 "-S",
+                                 strchr(start, '=') + 1,
+                                 "-E",
+                                 strchr(end, '=') + 1,
+                                 "-oCluster,User,Account,CPUTimeRAW",
+                                 NULL};
+
+    return span.start >= span.end || run(sheet, rolled_up ? sreport : sacct, error);
+}
+
+/* Some time zones are off by half an hour. */
+static int64_t start_of_hour(time_t time)
+{
+    struct tm local;
+
+    localtime_r(&time, &local);
+    return time - (time_t)local.tm_min * 60 - local.tm_sec;
+}
+
+static bool ask_cluster(struct sheet *sheet, const char *cluster, struct error *error)
+{
+    const Query__Scope *const scope = sheet->scope;
+    const struct span all = {MAX(scope->since, EARLIEST), MIN(scope->until, scope->now)};
+    const struct span hours = {start_of_hour(all.start + HOUR - 1),
+                               start_of_hour(MIN(all.end, scope->now - ROLL_UP_DELAY))};
+
+    /* sreport would show others' usage even to those who may not see their jobs. */
+    if (scope->restricted || all.end - all.start <= LONGEST_LISTING)
+        return ask(sheet, cluster, all, false, error);
+    return ask(sheet, cluster, (struct span){all.start, hours.start}, false, error) &&
+           ask(sheet, cluster, hours, true, error) &&
+           ask(sheet, cluster, (struct span){hours.end, all.end}, false, error);
+}
+
+static void find_rest(void *data, G_GNUC_UNUSED void *unused)
+{
+    struct line *const line = data;
+
+    line->portions[PORTION_UNRECORDED] =
+        MAX(line->portions[PORTION_SLURM] - line->sum.amount[AMOUNT_CORE_SECONDS], 0);
+}
+
+bool allocated_add(struct sheet *sheet, struct error *error)
+{
+    for (size_t i = 0; i < sheet->scope->n_clusters; i++)
+        if (!ask_cluster(sheet, sheet->scope->clusters[i], error))
+            return false;
+    g_ptr_array_foreach(sheet->lines, find_rest, NULL);
+    find_rest(&sheet->total, NULL);
+    return true;
+}

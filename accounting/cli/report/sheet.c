@@ -1,0 +1,296 @@
+#include "accounting/cli/report/sheet.h"
+
+#include <string.h>
+
+#include "accounting/cli/source.h"
+#include "accounting/cli/times.h"
+
+/* An answer while it comes in. */
+struct intake {
+    struct sheet *sheet;
+    struct key_list asked;
+};
+
+/* A sheet keeps each text once, so their addresses tell lines apart. */
+static unsigned hash_line(const void *data)
+{
+    const struct line *const line = data;
+    unsigned hash = 0;
+
+    for (size_t i = 0; i < line->sheet->keys.count; i++)
+        hash = hash * 31 + g_direct_hash(line->labels.key[line->sheet->keys.key[i]]);
+    return hash;
+}
+
+static int same_line(const void *left, const void *right)
+{
+    const struct line *const a = left;
+    const struct line *const b = right;
+
+    for (size_t i = 0; i < a->sheet->keys.count; i++)
+        if (a->labels.key[a->sheet->keys.key[i]] != b->labels.key[a->sheet->keys.key[i]])
+            return false;
+    return true;
+}
+
+struct line *sheet_line(struct sheet *sheet, const struct labels *labels)
+{
+    struct line wanted = {.sheet = sheet};
+
+    for (size_t i = 0; i < sheet->keys.count; i++)
+        wanted.labels.key[sheet->keys.key[i]] =
+            g_string_chunk_insert_const(sheet->texts, labels->key[sheet->keys.key[i]]);
+    struct line *line = g_hash_table_lookup(sheet->index, &wanted);
+    if (!line) {
+        line = g_memdup2(&wanted, sizeof wanted);
+        g_hash_table_add(sheet->index, line);
+        g_ptr_array_add(sheet->lines, line);
+    }
+    return line;
+}
+
+static void add_portions(struct line *line, const char *coverage, wide seconds)
+{
+    if (g_str_equal(coverage, COVERAGE_PARTIAL))
+        line->portions[PORTION_PARTIAL] += seconds;
+    line->portions[g_str_equal(coverage, COVERAGE_UNCOUNTED) ? PORTION_UNCOUNTED
+                   : g_str_equal(coverage, COVERAGE_NO_MPI)  ? PORTION_NO_MPI
+                                                             : PORTION_MEASURED] += seconds;
+}
+
+static void add_to_line(struct sheet *sheet, struct line *line, const struct labels *labels,
+                        const struct sum *sum)
+{
+    const wide lost = sum->amount[AMOUNT_LOST_CORE_TIME];
+    const char **const cause = &line->labels.key[KEY_CAUSE];
+
+    sum_add(&line->sum, sum, 1);
+    if (sheet->folded == KEY_COVERAGE)
+        add_portions(line, labels->key[KEY_COVERAGE], sum->amount[AMOUNT_CORE_SECONDS]);
+    if (sheet->folded == KEY_CAUSE &&
+        (!*cause || lost > line->cause_lost ||
+         (lost == line->cause_lost && strcmp(labels->key[KEY_CAUSE], *cause) < 0))) {
+        *cause = g_string_chunk_insert_const(sheet->texts, labels->key[KEY_CAUSE]);
+        line->cause_lost = lost;
+    }
+}
+
+static bool take_group(const struct intake *intake, const Query__Group *group)
+{
+    struct sheet *const sheet = intake->sheet;
+    const char *text = (const char *)group->keys.data;
+    size_t left = group->keys.len;
+    struct labels labels = {0};
+    struct sum sum;
+
+    for (size_t i = 0; i < intake->asked.count; i++) {
+        const size_t size = left > 0 ? strnlen(text, left) + 1 : 1;
+        if (size > left)
+            return false;
+        labels.key[intake->asked.key[i]] = text;
+        text += size;
+        left -= size;
+    }
+    sum_from_message(&sum, group->sum);
+    add_to_line(sheet, sheet_line(sheet, &labels), &labels, &sum);
+    add_to_line(sheet, &sheet->total, &labels, &sum);
+    return true;
+}
+
+static bool take_page(void *context, const uint8_t *data, size_t size, struct error *error)
+{
+    const struct intake *const intake = context;
+    struct sheet *const sheet = intake->sheet;
+    const Query__Page *const page = source_keep_page(sheet->pages, data, size, error);
+    bool needed = false;
+
+    for (size_t i = 0; page && i < page->n_items; i++) {
+        const Query__Item *const item = page->items[i];
+        if (item->group && !take_group(intake, item->group))
+            return fail(error, "the answer is corrupt");
+        if (item->scope)
+            sheet->scope = item->scope;
+        if (item->gauge)
+            g_ptr_array_add(sheet->gauges, item->gauge);
+        needed |= !item->group;
+    }
+    if (page && !needed)
+        g_ptr_array_remove_index(sheet->pages, sheet->pages->len - 1);
+    return page;
+}
+
+static bool ask(struct sheet *sheet, const struct sheet_order *order, struct error *error)
+{
+    struct intake intake = {sheet, order->keys};
+    const struct store_reader reader = {.take_page = take_page, .context = &intake};
+    Query__Request request = QUERY__REQUEST__INIT;
+    Query__Report report = QUERY__REPORT__INIT;
+    const char *words[KEY_COUNT];
+
+    if (order->folded != KEY_COUNT)
+        key_list_add(&intake.asked, order->folded);
+    for (size_t i = 0; i < intake.asked.count; i++)
+        words[i] = key_info[intake.asked.key[i]].word;
+    report.keys = (char **)words;
+    report.n_keys = intake.asked.count;
+    report.has_top_jobs = report.has_health = true;
+    report.top_jobs = (uint32_t)order->top_jobs;
+    report.health = order->health;
+    request.depth = QUERY__DEPTH__JOBS;
+    request.filter = (Query__Filter *)&sheet->question->selection.filter;
+    request.report = &report;
+    return source_query(sheet->question->db, &request, &reader, error) &&
+           (sheet->scope || fail(error, "the collector makes no reports; upgrade it"));
+}
+
+struct sheet *sheet_fetch(const struct question *question, const struct sheet_order *order,
+                          struct error *error)
+{
+    struct sheet *const sheet = g_new(struct sheet, 1);
+
+    *sheet = (struct sheet){question,
+                            order->keys,
+                            order->folded,
+                            g_ptr_array_new(),
+                            .total.sheet = sheet,
+                            .gauges = g_ptr_array_new(),
+                            .index = g_hash_table_new_full(hash_line, same_line, g_free, NULL),
+                            .texts = g_string_chunk_new(BUFSIZ),
+                            .pages = source_pages_create()};
+    if (ask(sheet, order, error))
+        return sheet;
+    sheet_destroy(sheet);
+    return NULL;
+}
+
+void sheet_destroy(struct sheet *sheet)
+{
+    if (!sheet)
+        return;
+    g_ptr_array_unref(sheet->lines);
+    g_ptr_array_unref(sheet->gauges);
+    g_hash_table_unref(sheet->index);
+    g_string_chunk_free(sheet->texts);
+    g_ptr_array_unref(sheet->pages);
+    g_free(sheet);
+}
+
+struct ranked {
+    struct line *line;
+    double value;       /* -1 if it is not known */
+    unsigned places[2]; /* that of the first line with its first key, and its own */
+};
+
+static bool has_own_order(enum key key)
+{
+    return key_info[key].origin == FROM_PERIOD || key == KEY_JOB_SIZE || key == KEY_MESSAGE_SIZE;
+}
+
+static int compare_key(const struct ranked *a, const struct ranked *b, size_t index)
+{
+    const enum key key = a->line->sheet->keys.key[index];
+
+    return strverscmp(a->line->labels.key[key], b->line->labels.key[key]);
+}
+
+static int compare_values(const void *left, const void *right)
+{
+    const struct ranked *const a = left;
+    const struct ranked *const b = right;
+    int order = (a->value < b->value) - (a->value > b->value);
+
+    for (size_t i = 0; order == 0 && i < a->line->sheet->keys.count; i++)
+        order = compare_key(a, b, i);
+    return order;
+}
+
+static int compare_places(const void *left, const void *right)
+{
+    const struct ranked *const a = left;
+    const struct ranked *const b = right;
+    const struct key_list *const keys = &a->line->sheet->keys;
+    int order = 0;
+
+    for (size_t i = 0; order == 0 && i < G_N_ELEMENTS(a->places); i++)
+        order = i < keys->count && has_own_order(keys->key[i])
+                    ? compare_key(a, b, i)
+                    : (int)a->places[i] - (int)b->places[i];
+    return order;
+}
+
+static double magnitude(const struct field *field, const struct line *line)
+{
+    const struct row row = {.line = line};
+    struct value value = {0};
+
+    /* Getters set real as well wherever number or text would lose the order. */
+    if (!field_get(field, &row, &value))
+        return -1;
+    return value.real > 0 ? value.real : (double)value.number;
+}
+
+void sheet_rank(struct sheet *sheet, const struct field *field, uint64_t count, bool by_keys)
+{
+    GPtrArray *const lines = sheet->lines;
+    g_autofree struct ranked *ranked = g_new0(struct ranked, lines->len + 1);
+    g_autoptr(GHashTable) leaders = g_hash_table_new(NULL, NULL);
+
+    for (unsigned i = 0; i < lines->len; i++)
+        ranked[i] = (struct ranked){lines->pdata[i], .value = magnitude(field, lines->pdata[i])};
+    qsort(ranked, lines->len, sizeof *ranked, compare_values);
+    g_ptr_array_set_size(lines, (int)MIN(lines->len, count));
+    for (unsigned i = 0; i < lines->len; i++) {
+        char *const first = (char *)ranked[i].line->labels.key[sheet->keys.key[0]];
+        if (!g_hash_table_contains(leaders, first))
+            g_hash_table_insert(leaders, first, &ranked[i]);
+        ranked[i].places[0] =
+            (unsigned)((struct ranked *)g_hash_table_lookup(leaders, first) - ranked);
+        ranked[i].places[1] = i;
+    }
+    if (by_keys)
+        qsort(ranked, lines->len, sizeof *ranked, compare_places);
+    for (unsigned i = 0; i < lines->len; i++)
+        lines->pdata[i] = ranked[i].line;
+}
+
+static char *date_of(int64_t time)
+{
+    GString *const text = g_string_new("");
+
+    times_append(text, time, NULL, 0);
+    return g_string_free(text, false);
+}
+
+char *sheet_describe_scope(const struct sheet *sheet)
+{
+    const Query__Scope *const scope = sheet->scope;
+    g_autoptr(GString) text = g_string_new("");
+
+    for (size_t i = 0; i < scope->n_clusters; i++)
+        g_string_append_printf(text, "%s, ", scope->clusters[i]);
+    times_append(text, scope->since, NULL, 0);
+    times_append(g_string_append(text, " to "), scope->until, NULL, 0);
+    return value_printable(text->str);
+}
+
+GPtrArray *sheet_caveats(const struct sheet *sheet)
+{
+    const Query__Filter *const filter = &sheet->question->selection.filter;
+    const Query__Scope *const scope = sheet->scope;
+    GPtrArray *const lines = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *since = date_of(scope->since);
+    g_autofree char *until = date_of(scope->until);
+    g_autofree char *deleted = date_of(scope->deleted_until);
+
+    if (scope->since < filter->since || scope->until > filter->until)
+        g_ptr_array_add(lines, g_strdup_printf("purged jobs count by whole days, so the period is "
+                                               "%s to %s",
+                                               since, until));
+    if (key_list_has(&sheet->keys, KEY_JOB) && scope->since < scope->deleted_until)
+        g_ptr_array_add(lines, g_strdup_printf("jobs up to %s are purged: they are in the sums, "
+                                               "but not listed",
+                                               deleted));
+    if (scope->restricted && sheet->question->style.layout == LAYOUT_TABLE)
+        g_ptr_array_add(lines, g_strdup("jobs are private, so only those that you may see count"));
+    return lines;
+}

@@ -1,0 +1,67 @@
+/* The rows of one report, as they came from the store. */
+#ifndef MPIACCT_REPORT_SHEET_H
+#define MPIACCT_REPORT_SHEET_H
+
+#include "accounting/cli/fields.h"
+#include "accounting/cli/report/question.h"
+
+/* Core-seconds, by how much of them was measured. */
+enum portion {
+    PORTION_SLURM, /* all that Slurm allocated */
+    PORTION_MEASURED,
+    PORTION_PARTIAL, /* a part of the one before */
+    PORTION_UNCOUNTED,
+    PORTION_NO_MPI,
+    PORTION_UNRECORDED,
+    PORTION_COUNT
+};
+
+struct line {
+    const struct sheet *sheet;
+    struct labels labels; /* NULL for a key that the sheet lacks */
+    struct sum sum;
+    wide cause_lost; /* by the jobs with its KEY_CAUSE */
+    wide portions[PORTION_COUNT];
+};
+
+struct sheet {
+    const struct question *question;
+    struct key_list keys;
+    enum key folded; /* KEY_CAUSE or KEY_COVERAGE, within each line; or KEY_COUNT */
+    GPtrArray *lines;
+    struct line total; /* before any line was dropped */
+    Query__Scope *scope;
+    GPtrArray *gauges; /* Query__Gauge */
+
+    GHashTable *index;
+    GStringChunk *texts;
+    GPtrArray *pages;
+};
+
+/* What to ask for, beside the question's period and filters. */
+struct sheet_order {
+    struct key_list keys;
+    enum key folded;
+    uint64_t top_jobs;
+    bool health;
+};
+
+/* Returns NULL on failure. question must outlive the sheet. */
+struct sheet *sheet_fetch(const struct question *question, const struct sheet_order *order,
+                          struct error *error);
+void sheet_destroy(struct sheet *sheet);
+
+/* Adds the line if it is new. */
+struct line *sheet_line(struct sheet *sheet, const struct labels *labels);
+
+/* Keeps the count lines that have the greatest values of the field. Then it puts together those
+ * that share the first key, with days and sizes in their own order. */
+void sheet_rank(struct sheet *sheet, const struct field *field, uint64_t count, bool by_keys);
+
+/* As "demo, 2027-01-01T00:00:00 to 2027-01-02T00:00:00". Free it with g_free. */
+char *sheet_describe_scope(const struct sheet *sheet);
+
+/* A sentence for each thing that its reader should know of what it covers. */
+GPtrArray *sheet_caveats(const struct sheet *sheet);
+
+#endif
