@@ -24,6 +24,7 @@ accounting_store_libstore_la_SOURCES = \
 	accounting/store/packing.c accounting/store/packing.h \
 	accounting/store/report.c accounting/store/report.h \
 	accounting/store/sums.c accounting/store/sums.h \
+	accounting/store/upkeep.c accounting/store/upkeep.h \
 	accounting/store/query.c \
 	accounting/store/records.c accounting/store/records.h \
 	accounting/store/resolve.c \
@@ -94,6 +95,8 @@ accounting_collector_mpiacctd_SOURCES = \
 	accounting/collector/mpiacctd.c \
 	accounting/collector/clients.c accounting/collector/clients.h \
 	accounting/collector/crowd.c accounting/collector/crowd.h \
+	accounting/collector/health.c accounting/collector/health.h \
+	accounting/collector/keeper.c accounting/collector/keeper.h \
 	accounting/collector/helper.c accounting/collector/helper.h \
 	accounting/collector/lane.c accounting/collector/lane.h \
 	accounting/collector/log.c accounting/collector/log.h \

@@ -1,5 +1,6 @@
 #include "common/config.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <limits.h>
 #include <pwd.h>
@@ -16,7 +17,7 @@
 /* Where slurmd keeps the configuration of a configless cluster. */
 #define SLURM_CONF_CACHE "/run/slurm/conf/slurm.conf"
 
-enum kind { TEXT, LIST, PATH, LOCATION, NUMBER, CHOICE };
+enum kind { TEXT, LIST, PATH, LOCATION, NUMBER, CHOICE, AGE };
 
 struct key {
     const char *name;
@@ -68,6 +69,10 @@ static const struct key keys[] = {
      .help = "The field of a job in slurmdbd that gets its summary."},
     {"PrivateData", TEXT, AT(private_data), .choices = "jobs, none",
      .help = "Whether users see only their own jobs. Without this key, Slurm's own setting."},
+    {"PurgeRanksAfter", AGE, AT(purge_ranks_after), "never",
+     .help = "When a job loses the records of its ranks and nodes: 36hours, 90days, 6months."},
+    {"PurgeJobsAfter", AGE, AT(purge_jobs_after), "never",
+     .help = "When the job itself goes. It still counts in mpiacct-report."},
     {0},
 };
 
@@ -133,6 +138,34 @@ static bool set_list(char **field, const struct key *key, const char *value, str
                 key->name, value);
 }
 
+/* As in slurmdbd.conf, a bare number is of months. The units err on the long side. */
+static bool set_age(uint32_t *hours, const struct key *key, const char *value, struct error *error)
+{
+    enum { LONGEST = 9999 };
+    static const struct {
+        const char *name;
+        uint32_t hours;
+    } units[] = {
+        {"months", 31 * 24}, {"hours", 1}, {"days", 24}, {"weeks", 7 * 24}, {"years", 366 * 24}};
+    char *unit;
+    const unsigned long count = strtoul(value, &unit, 10);
+
+    *hours = 0;
+    if (strcasecmp(value, "never") == 0 || strcasecmp(value, "none") == 0)
+        return true;
+    unit += strspn(unit, " \t");
+    /* A lone m could be minutes. */
+    for (size_t i = 0; count > 0 && count <= LONGEST && i < sizeof units / sizeof *units; i++)
+        if (strncasecmp(unit, units[i].name, strlen(unit)) == 0 && strcasecmp(unit, "m") != 0) {
+            *hours = (uint32_t)count * units[i].hours;
+            return true;
+        }
+    return fail(error,
+                "%s cannot be \"%.60s\": use never, or 1 to %d hours, days, weeks, months or "
+                "years, as in 90days",
+                key->name, value, LONGEST);
+}
+
 bool config_is_mariadb(const char *location)
 {
     return strncmp(location, MARIADB_SCHEME, strlen(MARIADB_SCHEME)) == 0;
@@ -162,6 +195,8 @@ static bool set(struct config *config, const struct key *key, const char *value,
         return set_text(field_of(config, key), NULL);
     if (key->kind == CHOICE)
         return set_choice(field_of(config, key), key, value, error);
+    if (key->kind == AGE)
+        return set_age(field_of(config, key), key, value, error);
     if (key->kind == NUMBER)
         return set_number(field_of(config, key), key, value, error);
     if (key->kind == LIST)
@@ -280,6 +315,8 @@ void config_add_slurm(struct config *config)
     if (config->slurm_conf && keyfile_read(config->slurm_conf, visit_slurm, config, &ignored) &&
         !config->slurm_private_data)
         set_text(&config->slurm_private_data, "none");
+    for (char *c = config->cluster_name; c && *c; c++)
+        *c = (char)tolower((unsigned char)*c); /* as Slurm does */
     if (!config->collector_hosts)
         set_text(&config->collector_hosts,
                  config->controller_hosts ? config->controller_hosts : "localhost");

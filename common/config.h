@@ -32,6 +32,8 @@ struct config {
     uint32_t min_snapshot_interval;
     uint32_t summary_field; /* enum summary_field */
     char *private_data;
+    uint32_t purge_ranks_after; /* hours, or 0 for never */
+    uint32_t purge_jobs_after;
 
     /* Found by config_load, so that a thread can use it while another changes the environment. */
     char *slurm_conf;

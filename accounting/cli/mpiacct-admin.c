@@ -1,5 +1,6 @@
 /* mpiacct-admin: an administrator's tasks. */
 #include <glib.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +11,7 @@
 #include "accounting/node/delivery.h"
 #include "accounting/node/rundir.h"
 #include "accounting/node/spool.h"
+#include "accounting/store/upkeep.h"
 #include "common/clock.h"
 
 static void warn(const struct error *problem)
@@ -48,6 +50,25 @@ static bool check(G_GNUC_UNUSED struct config *config, G_GNUC_UNUSED const char 
     return check_host(error);
 }
 
+static bool purge(struct config *config, G_GNUC_UNUSED const char *operand, struct error *error)
+{
+    enum { BATCH = 1000 };
+    struct store *const store = store_create(config->storage, STORE_FOLLOW, error);
+
+    config_add_slurm(config);
+    struct upkeep upkeep = {config->cluster_name ? config->cluster_name : "", time(NULL),
+                            .batch = BATCH};
+    const bool ok = store && upkeep_run(store, config, &upkeep, error);
+    store_destroy(store);
+    if (ok)
+        printf("%" PRIu64 " jobs booked, %" PRIu64 " lost their ranks, %" PRIu64 " deleted%s\n",
+               upkeep.booked, upkeep.purge.bared, upkeep.purge.deleted,
+               config->purge_ranks_after || config->purge_jobs_after
+                   ? ""
+                   : "; neither PurgeRanksAfter nor PurgeJobsAfter is set");
+    return ok;
+}
+
 static const struct task_entry {
     const char *name;
     const char *operand; /* its name, if the task needs one */
@@ -56,6 +77,8 @@ static const struct task_entry {
 } tasks[] = {
     {"check", NULL, check, "test the installation on this host, and print how to fix it"},
     {"flush", NULL, flush, "send this node's spooled records to the collector"},
+    {"purge", NULL, purge,
+     "apply PurgeRanksAfter and PurgeJobsAfter now, as the collector does each minute"},
     {0},
 };
 

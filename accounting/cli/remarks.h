@@ -4,6 +4,8 @@
 
 #include "accounting/cli/output.h"
 
+#define REMARK_PURGED "the ranks and nodes of job %u are purged: only its totals are left"
+
 /* Says what the job, or the step if there is one, lacks. In a listing that is only what makes it
  * partial. */
 void remarks_make(struct output *output, const Query__Job *job, const Query__Step *step,

@@ -16,6 +16,7 @@ struct printer {
     struct group group;
     const Query__Step *step;
     bool any_job;
+    bool any_purged;
     bool may_adapt; /* the columns are the default ones of a table of calls */
 };
 
@@ -90,6 +91,9 @@ static bool take_job(struct printer *printer, const Query__Job *job, struct erro
     printer->group.job = job;
     printer->group.step = printer->step = NULL;
     printer->any_job = true;
+    printer->any_purged |= job->purged && printer->print_group;
+    if (job->purged && printer->print_group)
+        output_warn(printer->output, REMARK_PURGED, job->raw_id);
     if (job->whole || (printer->show->allocations && !printer->print_group))
         introduce(printer, NULL, true);
     return true;
@@ -196,7 +200,8 @@ static bool print(struct printer *printer, struct error *error)
 
     if (!source_query(show->db, &request, &reader, error) || !finish_group(printer, error))
         return false;
-    if (output_takes_remarks(printer->output) && output_row_count(printer->output) == 0)
+    if (output_takes_remarks(printer->output) && output_row_count(printer->output) == 0 &&
+        !printer->any_purged)
         explain_emptiness(printer);
     return output_finish(printer->output, error);
 }

@@ -6,6 +6,7 @@
 #include <sys/random.h>
 #include <sys/socket.h>
 
+#include "accounting/collector/health.h"
 #include "accounting/collector/log.h"
 
 #define CLIENT_LEFT "a client left or stalled before its answer was complete"
@@ -74,6 +75,7 @@ void reply_error(const struct peer *peer, const struct error *reason)
 {
     struct error ignored;
 
+    health_note(HEALTH_FAILED);
     send_frame(peer, FRAME_ERROR, reason->text, strlen(reason->text), &ignored);
 }
 
@@ -86,6 +88,9 @@ bool reply_verdict(const struct peer *peer, const struct frame_digest *digest,
     } body = {*digest, submission->reason};
     size_t size = sizeof body.digest;
 
+    health_note(submission->verdict == FRAME_STORED     ? HEALTH_STORED
+                : submission->verdict == FRAME_REJECTED ? HEALTH_REJECTED
+                                                        : HEALTH_DEFERRED);
     if (submission->verdict == FRAME_ERROR)
         return fail(error, "%s", submission->reason.text);
     if (submission->verdict == FRAME_REJECTED) {
@@ -129,7 +134,9 @@ bool reply_to_query(const struct peer *peer, struct viewer *viewer, const uint8_
     struct store *const store = store_create(config->storage, STORE_READ, error);
     if (store)
         store_set_guard(store, is_wanted, &answer);
+    const bool with_health = unpacked->report && unpacked->report->health;
     const bool ok = store && store_query(store, unpacked, &reader, error) &&
+                    (!with_health || health_tell(store, config, &reader, error)) &&
                     send_frame(peer, FRAME_END, NULL, 0, error);
     store_destroy(store);
     query__request__free_unpacked(unpacked, NULL);

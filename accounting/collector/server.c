@@ -11,6 +11,8 @@
 #include <unistd.h>
 
 #include "accounting/collector/clients.h"
+#include "accounting/collector/health.h"
+#include "accounting/collector/keeper.h"
 #include "accounting/collector/log.h"
 #include "accounting/collector/settings.h"
 
@@ -24,6 +26,7 @@ struct server {
     struct event *signals[3];
     struct helper *helper;
     struct clients *clients;
+    struct keeper *keeper;
     struct evconnlistener *listener;
 };
 
@@ -102,6 +105,7 @@ static void reload(struct server *server)
     g_ptr_array_add(server->reloaded, config);
     server->config = config;
     clients_configure(server->clients, config);
+    keeper_configure(server->keeper, config);
     if (server->helper)
         helper_configure(server->helper, config);
 }
@@ -162,7 +166,10 @@ bool server_run(int fd, const struct config *config, struct error *error)
     if (ok) {
         log_line(LOG_INFO, "serving %s on port %u", config->storage, config->collector_port);
         tell_systemd("READY=1");
+        health_note(HEALTH_STARTED);
+        server.keeper = keeper_create(config);
         event_base_dispatch(server.loop);
+        keeper_destroy(server.keeper);
         evconnlistener_free(server.listener);
     }
     close(fd);

@@ -13,8 +13,6 @@ bool settings_load(struct config *config, struct error *error)
     config_add_slurm(config);
     if (!config->cluster_name)
         config->cluster_name = g_strdup("");
-    for (char *c = config->cluster_name; *c; c++)
-        *c = g_ascii_tolower(*c); /* as Slurm does */
     return true;
 }
 

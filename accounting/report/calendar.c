@@ -40,9 +40,9 @@ struct span calendar_span(GTimeZone *zone, enum term term, int64_t time)
         g_date_set_day(&date, 1);
     const int64_t start = first_second(zone, g_date_get_julian(&date));
     (term == TERM_MONTH ? g_date_add_months : g_date_add_days)(&date, 1);
+    const int64_t end = first_second(zone, g_date_get_julian(&date));
     /* In a few zones the clocks have gone back from one day into the one before. */
-    return (struct span){MIN(start, time),
-                         MAX(first_second(zone, g_date_get_julian(&date)), time + 1)};
+    return (struct span){MIN(start, time), MAX(end, time + 1)};
 }
 
 void calendar_name(GTimeZone *zone, enum term term, int64_t time, char name[DATE_SIZE])

@@ -104,14 +104,22 @@ void entry_destroy(struct entry *entry)
     g_free(entry);
 }
 
+static void count_runs(struct sum *sum, uint64_t runs, uint64_t waited)
+{
+    sum_add_amount(sum, AMOUNT_RUNS, runs);
+    sum_add_amount(sum, AMOUNT_LATE_RUNS, waited > 0);
+    sum_add_amount(sum, AMOUNT_WAITED, waited);
+}
+
 /* While the records are read, a node's AMOUNT_CORE_SECONDS holds the most CPUs of a step there. */
 static void add_to_node(GHashTable *nodes, const Record__Node *record)
 {
-    struct sum *const sum = parts_find(nodes, record->node, 0);
+    struct sum *const sum = parts_find(nodes, record->node, 0, 0);
     struct totals totals;
 
     totals_of_record(&totals, record);
     sum_add_totals(sum, &totals);
+    count_runs(sum, 0, 0);
     sum->amount[AMOUNT_CORE_SECONDS] = MAX(sum->amount[AMOUNT_CORE_SECONDS], record->cpus);
 }
 
@@ -120,7 +128,7 @@ static void add_to_calls(GHashTable *calls, GHashTable *folded, const Record__No
 {
     for (size_t i = 0; i < record->n_calls; i++) {
         const Record__Call *const call = record->calls[i];
-        struct sum *const sum = parts_find(calls, call->function, call->size_class);
+        struct sum *const sum = parts_find(calls, call->function, call->size_class, 0);
         if (!g_hash_table_contains(folded, sum))
             g_hash_table_insert(folded, sum, g_new0(Record__Call, 1));
         record_fold_call(g_hash_table_lookup(folded, sum), call);
@@ -129,16 +137,12 @@ static void add_to_calls(GHashTable *calls, GHashTable *folded, const Record__No
 
 static void note_run(const char *node, uint64_t waited, void *nodes)
 {
-    struct sum *const sum = parts_find(nodes, node, 0);
-
-    sum_add_amount(sum, AMOUNT_RUNS, 1);
-    sum_add_amount(sum, AMOUNT_LATE_RUNS, waited > 0);
-    sum_add_amount(sum, AMOUNT_WAITED, waited);
+    count_runs(parts_find(nodes, node, 0, 0), 1, waited);
 }
 
 static bool note_node(const char *node, void *nodes)
 {
-    parts_find(nodes, node, 0);
+    parts_find(nodes, node, 0, 0);
     return true;
 }
 
@@ -162,8 +166,8 @@ static void deal_core_seconds(GHashTable *nodes, const struct sum *job, int64_t 
     for (const GList *item = sorted; item; item = item->next) {
         struct sum *const sum = &((struct part *)item->data)->sum;
         const int64_t left = cpus - dealt;
-        const int64_t own =
-            (int64_t)MIN(MAX(sum->amount[AMOUNT_CORE_SECONDS], left / nodes_left--), left);
+        const int64_t even = left / nodes_left--;
+        const int64_t own = (int64_t)CLAMP(sum->amount[AMOUNT_CORE_SECONDS], even, left);
         sum->amount[AMOUNT_CORE_SECONDS] = 0;
         sum_add_amount(sum, AMOUNT_JOBS, 1);
         if (sum_has(job, AMOUNT_CORE_SECONDS))

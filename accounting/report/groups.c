@@ -36,7 +36,7 @@ static int same_group(const void *left, const void *right)
     const struct group_sum *const a = left;
     const struct group_sum *const b = right;
 
-    return a->size == b->size && memcmp(a->texts, b->texts, a->size) == 0;
+    return a->shape == b->shape && a->size == b->size && memcmp(a->texts, b->texts, a->size) == 0;
 }
 
 struct groups *groups_create(const struct key_list *keys)
@@ -59,7 +59,7 @@ void groups_destroy(struct groups *groups)
     g_free(groups);
 }
 
-struct sum *groups_find(struct groups *groups, const struct labels *labels)
+struct sum *groups_find(struct groups *groups, const struct labels *labels, uint64_t shape)
 {
     const unsigned head = offsetof(struct group_sum, texts);
 
@@ -69,6 +69,7 @@ struct sum *groups_find(struct groups *groups, const struct labels *labels)
         g_byte_array_append(groups->wanted, (const uint8_t *)text, (unsigned)strlen(text) + 1);
     }
     struct group_sum *const wanted = (void *)groups->wanted->data;
+    wanted->shape = shape;
     wanted->size = groups->wanted->len - head;
     struct group_sum *group = g_hash_table_lookup(groups->set, wanted);
     if (!group && g_hash_table_size(groups->set) < MOST_GROUPS) {
@@ -81,13 +82,4 @@ struct sum *groups_find(struct groups *groups, const struct labels *labels)
 GList *groups_list(const struct groups *groups)
 {
     return g_hash_table_get_keys(groups->set);
-}
-
-void groups_label(const struct groups *groups, const struct group_sum *group, struct labels *labels)
-{
-    const char *text = group->texts;
-
-    *labels = (struct labels){0};
-    for (size_t i = 0; i < groups->keys.count; i++, text += strlen(text) + 1)
-        labels->key[groups->keys.key[i]] = text;
 }

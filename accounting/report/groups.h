@@ -1,4 +1,4 @@
-/* Adds up sums by the values of some keys. */
+/* Adds up sums by their shape and the values of some keys. */
 #ifndef MPIACCT_REPORT_GROUPS_H
 #define MPIACCT_REPORT_GROUPS_H
 
@@ -11,6 +11,7 @@ enum { MOST_GROUPS = 250000 };
 
 struct group_sum {
     struct sum sum;
+    uint64_t shape;
     size_t size;
     char texts[]; /* the keys' values in their order, each with its NUL */
 };
@@ -31,13 +32,9 @@ struct groups *groups_create(const struct key_list *keys);
 void groups_destroy(struct groups *groups);
 
 /* Adds the group if it is new, or returns NULL if there are MOST_GROUPS. */
-struct sum *groups_find(struct groups *groups, const struct labels *labels);
+struct sum *groups_find(struct groups *groups, const struct labels *labels, uint64_t shape);
 
 /* Each struct group_sum, in no order. The list points into groups. */
 GList *groups_list(const struct groups *groups);
-
-/* Sets the group's keys, and makes the others NULL. */
-void groups_label(const struct groups *groups, const struct group_sum *group,
-                  struct labels *labels);
 
 #endif

@@ -18,7 +18,9 @@ static int compare_parts(const void *left, const void *right)
     const struct part *const b = right;
     const int order = strcmp(a->name, b->name);
 
-    return order ? order : (int)a->size_class - (int)b->size_class;
+    if (order != 0 || a->size_class != b->size_class)
+        return order ? order : (int)a->size_class - (int)b->size_class;
+    return (a->shape > b->shape) - (a->shape < b->shape);
 }
 
 static int same_part(const void *left, const void *right)
@@ -31,17 +33,18 @@ GHashTable *parts_create(void)
     return g_hash_table_new_full(hash_part, same_part, g_free, NULL);
 }
 
-struct sum *parts_find(GHashTable *parts, const char *name, uint32_t size_class)
+struct sum *parts_find(GHashTable *parts, const char *name, uint32_t size_class, uint64_t shape)
 {
     struct part wanted;
 
     wanted.name = name;
+    wanted.shape = shape;
     wanted.size_class = MIN(size_class, RECORD_SIZE_CLASSES - 1);
     struct part *part = g_hash_table_lookup(parts, &wanted);
     if (!part) {
         const size_t size = strlen(name) + 1;
         part = g_malloc(sizeof *part + size);
-        *part = (struct part){memcpy(part + 1, name, size), .size_class = wanted.size_class};
+        *part = (struct part){memcpy(part + 1, name, size), wanted.size_class, .shape = shape};
         g_hash_table_add(parts, part);
     }
     return &part->sum;

@@ -11,6 +11,7 @@ enum part_kind { PARTS_NODES, PARTS_CALLS, PARTS_NONE };
 struct part {
     const char *name;
     uint32_t size_class;
+    uint64_t shape; /* in a set, as given to parts_find */
     struct sum sum;
 };
 
@@ -18,7 +19,7 @@ struct part {
 GHashTable *parts_create(void);
 
 /* Adds the part if it is new. */
-struct sum *parts_find(GHashTable *parts, const char *name, uint32_t size_class);
+struct sum *parts_find(GHashTable *parts, const char *name, uint32_t size_class, uint64_t shape);
 
 /* As the store keeps them: a compressed Book__Parts. Returns NULL if all are zero. */
 GBytes *parts_pack(GHashTable *parts);

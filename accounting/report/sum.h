@@ -47,6 +47,13 @@ static inline bool sum_has(const struct sum *sum, enum amount amount)
     return sum->known >> amount & 1;
 }
 
+/* Which amounts are known. Sums of different shapes are kept apart wherever something may be taken
+ * out again, or else what only that knew would be left as a false 0. */
+static inline uint64_t sum_shape(const struct sum *sum)
+{
+    return sum->known & ~(UINT64_C(1) << AMOUNT_JOBS | UINT64_C(1) << AMOUNT_CARRIED);
+}
+
 void sum_add_amount(struct sum *sum, enum amount amount, wide value);
 
 /* Both leave out what does not add up over jobs, such as the peak of memory. */

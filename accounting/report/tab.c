@@ -47,7 +47,7 @@ void tab_clear(struct tab *tab)
 
 static void post_sum(const struct posting *posting, const struct sum *sum)
 {
-    struct sum *const total = groups_find(posting->tab->groups, &posting->labels);
+    struct sum *const total = groups_find(posting->tab->groups, &posting->labels, sum_shape(sum));
     struct sum share;
 
     if (!total) {

@@ -100,10 +100,11 @@ GHashTable *sums_begin_changes(void)
 
 /* Users choose some of the texts, so it must be hard to hit another's digest. Empty keys leave no
  * trace, so that a new key keeps the rows that lack it. The last bit is left for the term. */
-static int64_t digest_of(enum origin grain, const struct labels *labels)
+static int64_t digest_of(enum origin grain, const struct labels *labels, uint64_t shape)
 {
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-    const uint32_t head[] = {GUINT32_TO_LE(grain), GUINT32_TO_LE(labels->uid)};
+    const uint64_t head[] = {GUINT64_TO_LE(grain), GUINT64_TO_LE(labels->uid),
+                             GUINT64_TO_LE(shape)};
     uint64_t digest[4];
     size_t size = sizeof digest;
 
@@ -138,7 +139,7 @@ void sums_change(GHashTable *changes, GTimeZone *zone, const struct entry *entry
         *row = (struct change){grain, .labels.uid = grain == FROM_SITE ? 0 : entry->labels.uid};
         for (enum key key = 0; key < KEY_COUNT; key++)
             row->labels.key[key] = key_info[key].origin <= grain ? entry->labels.key[key] : "";
-        row->id = digest_of(grain, &row->labels);
+        row->id = digest_of(grain, &row->labels, sum_shape(&entry->sum));
     }
     for (enum term term = TERM_DAY; term <= TERM_MONTH; term++)
         for (struct span period = {.end = entry->life.start}; period.end < entry->life.end;) {
@@ -171,7 +172,8 @@ static void add_share(struct sum *sum, const struct sum *whole, const struct pos
 static void merge_part(const struct part *part, void *context)
 {
     const struct merge *const merge = context;
-    struct sum *const sum = parts_find(merge->parts, part->name, part->size_class);
+    struct sum *const sum =
+        parts_find(merge->parts, part->name, part->size_class, sum_shape(&part->sum));
 
     if (merge->posting)
         add_share(sum, &part->sum, merge->posting, merge->period);

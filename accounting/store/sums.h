@@ -6,12 +6,12 @@
 #include "accounting/report/entry.h"
 #include "accounting/store/sql.h"
 
-/* The sum over the jobs that share the keys up to grain. The other keys are "". */
+/* The sum over the jobs that share a shape, and the keys up to grain. The other keys are "". */
 struct sums_row {
     enum origin grain;
     enum term term;
     int64_t period; /* its first second */
-    int64_t id;     /* a digest of the labels */
+    int64_t id;     /* a digest of labels and shape */
     struct labels labels;
     struct sum sum;
 };

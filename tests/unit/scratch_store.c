@@ -61,9 +61,8 @@ int scratch_tear_down(void **state)
     return status;
 }
 
-void scratch_add(const struct made_up *record)
+void scratch_add_packed(GBytes *packed)
 {
-    g_autoptr(GBytes) packed = made_up_pack(record);
     struct error error = {""};
 
     store_begin(scratch.store);
@@ -71,6 +70,13 @@ void scratch_add(const struct made_up *record)
               &error);
     store_commit(scratch.store, &error);
     assert_string_equal(error.text, "");
+}
+
+void scratch_add(const struct made_up *record)
+{
+    g_autoptr(GBytes) packed = made_up_pack(record);
+
+    scratch_add_packed(packed);
 }
 
 const char *scratch_show(const struct asked *asked)

@@ -26,6 +26,7 @@ void scratch_tell_server(const char *statement);
 /* Room for another store of the same kind. Free the text with g_free. */
 char *scratch_location(const char *name);
 
+void scratch_add_packed(GBytes *packed);
 void scratch_add(const struct made_up *record);
 #define ADD(...) scratch_add(&(struct made_up){__VA_ARGS__})
 

@@ -1,5 +1,6 @@
 #include "accounting/cli/diagnosis/survey.h"
 
+#include "accounting/cli/remarks.h"
 #include "accounting/cli/source.h"
 #include "accounting/store/blob.h"
 
@@ -22,6 +23,8 @@ static bool wants_steps(const struct survey *survey)
 
 static bool take_item(struct survey *survey, const Query__Item *item, struct error *error)
 {
+    if (item->job && item->job->purged && survey->with_records)
+        return fail(error, REMARK_PURGED, item->job->raw_id);
     if (item->job) {
         survey->job = item->job;
         if (!wants_steps(survey))

@@ -18,3 +18,8 @@ bin_PROGRAMS += accounting/cli/mpiacct-report
 accounting_cli_mpiacct_report_SOURCES = accounting/cli/mpiacct-report.c
 accounting_cli_mpiacct_report_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
 accounting_cli_mpiacct_report_LDADD = $(REPORT_LDADD)
+
+check_PROGRAMS += tests/unit/report_sums
+tests_unit_report_sums_SOURCES = tests/unit/report_sums.c tests/unit/history.c tests/unit/history.h
+tests_unit_report_sums_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
+tests_unit_report_sums_LDADD = $(REPORT_LDADD) $(scratch_libs)
