@@ -236,8 +236,9 @@ static void answer_query(void *data, void *context)
     const struct clients *const clients = context;
     struct viewer viewer = {clients->privacy, client->peer.config, .uid = client->seal.uid};
     const size_t size = client->header.body_size;
-    const bool ok = frame_check_body(&client->seal, client->body, size, &client->error) &&
-                    reply_to_query(&client->peer, &viewer, client->body, size, &client->error);
+    const bool ok =
+        frame_check_body(&client->seal, client->body, size, &client->error) &&
+        reply_to_query(&client->peer, &viewer, clients->writer, client->body, size, &client->error);
 
     viewer_clear(&viewer);
     hand_back(client, ok, begin_request);

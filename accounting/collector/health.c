@@ -1,24 +1,15 @@
 #include "accounting/collector/health.h"
 
-#include <stdatomic.h>
 #include <sys/resource.h>
 #include <time.h>
 
 #include "accounting/store/packing.h"
 #include "accounting/store/upkeep.h"
 
-static atomic_uint_least64_t counts[HEALTH_EVENT_COUNT];
-static atomic_int_least64_t times[HEALTH_EVENT_COUNT]; /* of the last */
-
-void health_note(enum health_event event)
-{
-    counts[event]++;
-    times[event] = time(NULL);
-}
-
-bool health_tell(struct store *store, const struct config *config,
+bool health_tell(struct store *store, const struct config *config, struct writer *writer,
                  const struct store_reader *reader, struct error *error)
 {
+    const struct writer_health records = writer_health(writer);
     struct arrears arrears;
     struct rusage usage;
 
@@ -30,16 +21,17 @@ bool health_tell(struct store *store, const struct config *config,
         double value;
         const char *help;
     } gauges[] = {
-        {"start_timestamp_seconds", (double)times[HEALTH_STARTED], "When the collector started."},
-        {"last_record_timestamp_seconds", (double)times[HEALTH_STORED],
-         "When it last stored a record, or 0."},
-        {"records_stored_total", (double)counts[HEALTH_STORED],
-         "Records and snapshots that it has acknowledged."},
-        {"records_rejected_total", (double)counts[HEALTH_REJECTED], "Records that were corrupt."},
-        {"records_deferred_total", (double)counts[HEALTH_DEFERRED],
-         "Records that it could not store, and that their nodes keep."},
-        {"requests_failed_total", (double)counts[HEALTH_FAILED],
-         "Requests of any kind that it answered with an error."},
+        {"last_commit_timestamp_seconds", (double)records.last_commit,
+         "When the collector last stored a record, or 0."},
+        {"records_stored_total", (double)records.stored,
+         "Records and snapshots that it has stored."},
+        {"records_repeated_total", (double)records.repeated,
+         "Those that it had, or that came after their job was purged."},
+        {"records_rejected_total", (double)records.rejected, "Those that were corrupt."},
+        {"records_refused_total", (double)records.refused,
+         "Those that it could not store, and that their nodes keep."},
+        {"disk_full", records.disk_full,
+         "Whether the store's disk was too full when the last record came."},
         {"unbooked_jobs", (double)arrears.unbooked,
          "Jobs that ended ten minutes ago and are not in the daily sums."},
         {"unasked_jobs", (double)(config->uses_slurmdbd ? arrears.unasked : 0),

@@ -75,7 +75,6 @@ void reply_error(const struct peer *peer, const struct error *reason)
 {
     struct error ignored;
 
-    health_note(HEALTH_FAILED);
     send_frame(peer, FRAME_ERROR, reason->text, strlen(reason->text), &ignored);
 }
 
@@ -88,9 +87,6 @@ bool reply_verdict(const struct peer *peer, const struct frame_digest *digest,
     } body = {*digest, submission->reason};
     size_t size = sizeof body.digest;
 
-    health_note(submission->verdict == FRAME_STORED     ? HEALTH_STORED
-                : submission->verdict == FRAME_REJECTED ? HEALTH_REJECTED
-                                                        : HEALTH_DEFERRED);
     if (submission->verdict == FRAME_ERROR)
         return fail(error, "%s", submission->reason.text);
     if (submission->verdict == FRAME_REJECTED) {
@@ -118,8 +114,8 @@ static bool is_wanted(void *answer, struct error *error)
     return poll(&end, 1, 0) <= 0 || fail(error, CLIENT_LEFT);
 }
 
-bool reply_to_query(const struct peer *peer, struct viewer *viewer, const uint8_t *request,
-                    size_t size, struct error *error)
+bool reply_to_query(const struct peer *peer, struct viewer *viewer, struct writer *writer,
+                    const uint8_t *request, size_t size, struct error *error)
 {
     const struct config *const config = peer->config;
     struct answer answer = {peer, viewer};
@@ -136,7 +132,7 @@ bool reply_to_query(const struct peer *peer, struct viewer *viewer, const uint8_
         store_set_guard(store, is_wanted, &answer);
     const bool with_health = unpacked->report && unpacked->report->health;
     const bool ok = store && store_query(store, unpacked, &reader, error) &&
-                    (!with_health || health_tell(store, config, &reader, error)) &&
+                    (!with_health || health_tell(store, config, writer, &reader, error)) &&
                     send_frame(peer, FRAME_END, NULL, 0, error);
     store_destroy(store);
     query__request__free_unpacked(unpacked, NULL);

@@ -26,7 +26,7 @@ bool reply_verdict(const struct peer *peer, const struct frame_digest *digest,
                    const struct submission *submission, struct error *error);
 
 /* Answers a packed request with what viewer may see. */
-bool reply_to_query(const struct peer *peer, struct viewer *viewer, const uint8_t *request,
-                    size_t size, struct error *error);
+bool reply_to_query(const struct peer *peer, struct viewer *viewer, struct writer *writer,
+                    const uint8_t *request, size_t size, struct error *error);
 
 #endif

@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #include "accounting/collector/clients.h"
-#include "accounting/collector/health.h"
 #include "accounting/collector/keeper.h"
 #include "accounting/collector/log.h"
 #include "accounting/collector/settings.h"
@@ -166,7 +165,6 @@ bool server_run(int fd, const struct config *config, struct error *error)
     if (ok) {
         log_line(LOG_INFO, "serving %s on port %u", config->storage, config->collector_port);
         tell_systemd("READY=1");
-        health_note(HEALTH_STARTED);
         server.keeper = keeper_create(config);
         event_base_dispatch(server.loop);
         keeper_destroy(server.keeper);
