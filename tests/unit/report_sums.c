@@ -254,11 +254,12 @@ static unsigned compare(const struct check *check, struct span period)
     question.db = scratch.path;
     assert_true(
         question_take_words(&question, (char *[]){start, end, filter, NULL}, time(NULL), &error));
-    struct sheet *const sheet = reports_make_by(&question, check->report, check->by, 1000, &error);
-    assert_string_equal(sheet ? "" : error.text, "");
-    for (unsigned i = 0; i < sheet->lines->len; i++) {
+    struct result *const result =
+        reports_make_by(&question, check->report, check->by, 1000, &error);
+    assert_string_equal(result ? "" : error.text, "");
+    for (unsigned i = 0; i < result->lines->len; i++) {
         g_autoptr(GHashTable) got = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-        read_fields(got, fields, &(struct row){.line = sheet->lines->pdata[i]}, &report_fields);
+        read_fields(got, fields, &(struct row){.line = result->lines->pdata[i]}, &report_fields);
         if (is_idle(check, got))
             continue;
         g_autofree char *key = join(got, check->keys);
@@ -270,14 +271,14 @@ static unsigned compare(const struct check *check, struct span period)
             print_error("%s by=%s %s %s, row %s of %s\n", check->report, check->by, start, end, key,
                         check->amounts);
         assert_string_equal(reported, expected);
-        assert_ratio(sheet->lines->pdata[i], sum);
+        assert_ratio(result->lines->pdata[i], sum);
         g_hash_table_remove(sums, key);
         count++;
     }
     g_autoptr(GList) left = g_hash_table_get_values(sums);
     for (const GList *item = left; item; item = item->next)
         assert_true(is_idle(check, item->data));
-    sheet_destroy(sheet);
+    result_destroy(result);
     question_clear(&question);
     return count;
 }

@@ -5,7 +5,7 @@ accounting_cli_report_libreport_la_SOURCES = \
 	accounting/cli/report/figures.c accounting/cli/report/figures.h \
 	accounting/cli/report/question.c accounting/cli/report/question.h \
 	accounting/cli/report/reports.c accounting/cli/report/reports.h \
-	accounting/cli/report/sheet.c accounting/cli/report/sheet.h \
+	accounting/cli/report/result.c accounting/cli/report/result.h \
 	accounting/cli/report/pages.h \
 	accounting/cli/report/prometheus.c \
 	accounting/cli/report/site.c \

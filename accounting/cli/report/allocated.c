@@ -16,9 +16,9 @@ enum {
     LONGEST_LISTING = 25 * HOUR,
 };
 
-static bool is_wanted(const struct sheet *sheet, const struct labels *labels)
+static bool is_wanted(const struct result *result, const struct labels *labels)
 {
-    Query__Filter filter = sheet->question->selection.filter;
+    Query__Filter filter = result->question->selection.filter;
     const struct passwd *const user = filter.n_uids > 0 ? getpwnam(labels->key[KEY_USER]) : NULL;
     const struct candidate job = {.cluster = labels->key[KEY_CLUSTER],
                                   .account = labels->key[KEY_ACCOUNT],
@@ -30,7 +30,7 @@ static bool is_wanted(const struct sheet *sheet, const struct labels *labels)
 }
 
 /* text is "cluster|user|account|seconds". sreport's lines for whole accounts have no user. */
-static bool take_line(struct sheet *sheet, char *text)
+static bool take_line(struct result *result, char *text)
 {
     struct labels labels = {0};
     uint64_t seconds;
@@ -40,14 +40,14 @@ static bool take_line(struct sheet *sheet, char *text)
     labels.key[KEY_ACCOUNT] = strsep(&text, "|");
     if (!text || !text_to_number(text, UINT64_MAX, &seconds))
         return false;
-    if (seconds > 0 && *labels.key[KEY_USER] && is_wanted(sheet, &labels)) {
-        sheet_line(sheet, &labels)->portions[PORTION_SLURM] += seconds;
-        sheet->total.portions[PORTION_SLURM] += seconds;
+    if (seconds > 0 && *labels.key[KEY_USER] && is_wanted(result, &labels)) {
+        result_line(result, &labels)->portions[PORTION_SLURM] += seconds;
+        result->total.portions[PORTION_SLURM] += seconds;
     }
     return true;
 }
 
-static bool run(struct sheet *sheet, const char *const *argv, struct error *error)
+static bool run(struct result *result, const char *const *argv, struct error *error)
 {
     g_autoptr(GError) failure = NULL;
     g_autofree char *output = NULL;
@@ -62,12 +62,12 @@ static bool run(struct sheet *sheet, const char *const *argv, struct error *erro
         return fail(error, "coverage needs Slurm's accounting, and %s says: %.*s", argv[0],
                     (int)strcspn(complaint, "\n"), complaint);
     for (char *rest = output, *line; (line = strsep(&rest, "\n"));)
-        if (*line && !take_line(sheet, line))
+        if (*line && !take_line(result, line))
             return fail(error, "cannot read the output of %s", argv[0]);
     return true;
 }
 
-static bool ask(struct sheet *sheet, const char *cluster, struct span span, bool rolled_up,
+static bool ask(struct result *result, const char *cluster, struct span span, bool rolled_up,
                 struct error *error)
 {
     g_autofree char *start = g_strdup_printf("start=uts%" PRId64, span.start);
@@ -95,7 +95,7 @@ static bool ask(struct sheet *sheet, const char *cluster, struct span span, bool
                                  "-oCluster,User,Account,CPUTimeRAW",
                                  NULL};
 
-    return span.start >= span.end || run(sheet, rolled_up ? sreport : sacct, error);
+    return span.start >= span.end || run(result, rolled_up ? sreport : sacct, error);
 }
 
 /* Some time zones are off by half an hour. */
@@ -107,19 +107,19 @@ static int64_t start_of_hour(time_t time)
     return time - (time_t)local.tm_min * 60 - local.tm_sec;
 }
 
-static bool ask_cluster(struct sheet *sheet, const char *cluster, struct error *error)
+static bool ask_cluster(struct result *result, const char *cluster, struct error *error)
 {
-    const Query__Scope *const scope = sheet->scope;
+    const Query__Scope *const scope = result->scope;
     const struct span all = {MAX(scope->since, EARLIEST), MIN(scope->until, scope->now)};
     const struct span hours = {start_of_hour(all.start + HOUR - 1),
                                start_of_hour(MIN(all.end, scope->now - ROLL_UP_DELAY))};
 
     /* sreport would show others' usage even to those who may not see their jobs. */
     if (scope->restricted || all.end - all.start <= LONGEST_LISTING)
-        return ask(sheet, cluster, all, false, error);
-    return ask(sheet, cluster, (struct span){all.start, hours.start}, false, error) &&
-           ask(sheet, cluster, hours, true, error) &&
-           ask(sheet, cluster, (struct span){hours.end, all.end}, false, error);
+        return ask(result, cluster, all, false, error);
+    return ask(result, cluster, (struct span){all.start, hours.start}, false, error) &&
+           ask(result, cluster, hours, true, error) &&
+           ask(result, cluster, (struct span){hours.end, all.end}, false, error);
 }
 
 static void find_rest(void *data, G_GNUC_UNUSED void *unused)
@@ -130,12 +130,12 @@ static void find_rest(void *data, G_GNUC_UNUSED void *unused)
         MAX(line->portions[PORTION_SLURM] - line->sum.amount[AMOUNT_CORE_SECONDS], 0);
 }
 
-bool allocated_add(struct sheet *sheet, struct error *error)
+bool allocated_add(struct result *result, struct error *error)
 {
-    for (size_t i = 0; i < sheet->scope->n_clusters; i++)
-        if (!ask_cluster(sheet, sheet->scope->clusters[i], error))
+    for (size_t i = 0; i < result->scope->n_clusters; i++)
+        if (!ask_cluster(result, result->scope->clusters[i], error))
             return false;
-    g_ptr_array_foreach(sheet->lines, find_rest, NULL);
-    find_rest(&sheet->total, NULL);
+    g_ptr_array_foreach(result->lines, find_rest, NULL);
+    find_rest(&result->total, NULL);
     return true;
 }

@@ -2,10 +2,10 @@
 #ifndef MPIACCT_REPORT_ALLOCATED_H
 #define MPIACCT_REPORT_ALLOCATED_H
 
-#include "accounting/cli/report/sheet.h"
+#include "accounting/cli/report/result.h"
 
-/* Adds PORTION_SLURM and PORTION_UNRECORDED to a sheet of coverage, with lines for those who have
+/* Adds PORTION_SLURM and PORTION_UNRECORDED to a result of coverage, with lines for those who have
  * no record at all. */
-bool allocated_add(struct sheet *sheet, struct error *error);
+bool allocated_add(struct result *result, struct error *error);
 
 #endif

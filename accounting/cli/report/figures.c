@@ -29,7 +29,7 @@ static bool amount_of(const struct line *line, size_t argument, wide *amount)
         return add_amounts(line, METRIC(JOB_NET_PACKETS_OUT), METRIC(JOB_NET_PACKETS_IN), amount);
     if (argument >= FIRST_PORTION) {
         *amount = line->portions[argument - FIRST_PORTION];
-        return line->sheet->folded == KEY_COVERAGE;
+        return line->result->folded == KEY_COVERAGE;
     }
     *amount = line->sum.amount[argument];
     return sum_has(&line->sum, (enum amount)argument);
@@ -49,7 +49,7 @@ static GETTER(get_numeric_key)
 
 static GETTER(get_first_key)
 {
-    const struct key_list *const keys = &row->line->sheet->keys;
+    const struct key_list *const keys = &row->line->result->keys;
 
     return keys->count > 0 && value_set_text(value, key_info[keys->key[0]].word);
 }
@@ -72,7 +72,7 @@ static GETTER(get_amount)
 /* A job counts once for each function, so sizes would count it wrongly. */
 static GETTER(get_jobs)
 {
-    const struct key_list *const keys = &row->line->sheet->keys;
+    const struct key_list *const keys = &row->line->result->keys;
 
     return !key_list_has(keys, KEY_MESSAGE_SIZE) && get_amount(row, AMOUNT_JOBS, value);
 }
@@ -97,7 +97,7 @@ static GETTER(get_ratio)
 
 static GETTER(get_share)
 {
-    return divide(row->line, argument, &row->line->sheet->total, argument, value);
+    return divide(row->line, argument, &row->line->result->total, argument, value);
 }
 
 static GETTER(get_mean_call)
@@ -122,14 +122,14 @@ static bool seconds_of(const struct line *line, size_t argument, double *seconds
 
 static GETTER(get_hours)
 {
-    const struct sheet *const sheet = row->line->sheet;
-    const struct time_unit *const unit = sheet->question->unit;
+    const struct result *const result = row->line->result;
+    const struct time_unit *const unit = result->question->unit;
     double seconds;
     double all;
 
     if (!seconds_of(row->line, argument, &seconds))
         return false;
-    seconds_of(&sheet->total, argument >= FIRST_PORTION ? PORTION(SLURM) : argument, &all);
+    seconds_of(&result->total, argument >= FIRST_PORTION ? PORTION(SLURM) : argument, &all);
     const double percent = all > 0 ? 100 * seconds / all : 0;
     value->real = unit->seconds > 0 ? seconds / unit->seconds : percent;
     if (unit->seconds > 0 && unit->with_percent) {
@@ -141,7 +141,7 @@ static GETTER(get_hours)
         value->kind = VALUE_COUNT;
         value->number = metric_of_real(seconds + 0.5);
     } else if (unit->with_percent ||
-               (sheet->question->style.layout == LAYOUT_TABLE && all >= MANY_HOURS * 3600.0)) {
+               (result->question->style.layout == LAYOUT_TABLE && all >= MANY_HOURS * 3600.0)) {
         value->kind = VALUE_PERCENT;
     }
     return true;

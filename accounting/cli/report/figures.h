@@ -2,7 +2,7 @@
 #ifndef MPIACCT_REPORT_FIGURES_H
 #define MPIACCT_REPORT_FIGURES_H
 
-#include "accounting/cli/report/sheet.h"
+#include "accounting/cli/report/result.h"
 
 extern const struct field_table report_fields;
 

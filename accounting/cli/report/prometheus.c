@@ -3,7 +3,7 @@
 
 #include "accounting/cli/report/figures.h"
 #include "accounting/cli/report/pages.h"
-#include "accounting/cli/report/sheet.h"
+#include "accounting/cli/report/result.h"
 
 enum { USUAL_TOP_COUNT = 20, LONGEST_LABEL = 64 };
 
@@ -47,12 +47,12 @@ static int compare_texts(const void *a, const void *b, G_GNUC_UNUSED void *unuse
 
 /* Sums by their labels. One series twice would spoil the whole file, so texts that look the same
  * there are added up. */
-static GTree *series_of(const struct sheet *sheet, enum key key, uint64_t top_count)
+static GTree *series_of(const struct result *result, enum key key, uint64_t top_count)
 {
     GTree *const series = g_tree_new_full(compare_texts, NULL, g_free, g_free);
 
-    for (unsigned i = 0; i < sheet->lines->len; i++) {
-        const struct line *const line = sheet->lines->pdata[i];
+    for (unsigned i = 0; i < result->lines->len; i++) {
+        const struct line *const line = result->lines->pdata[i];
         g_autoptr(GString) labels = g_string_new("");
         append_label(labels, KEY_CLUSTER, line->labels.key[KEY_CLUSTER]);
         if (key != KEY_CLUSTER)
@@ -76,16 +76,16 @@ static void write_single(FILE *file, const char *name, const char *help, double 
     fprintf(file, "%s %.15g\n", name, value);
 }
 
-static void write_family(FILE *file, const struct sheet *sheet, enum key key, uint64_t top_count)
+static void write_family(FILE *file, const struct result *result, enum key key, uint64_t top_count)
 {
-    g_autoptr(GTree) series = series_of(sheet, key, top_count);
+    g_autoptr(GTree) series = series_of(result, key, top_count);
 
     for (size_t i = 0; i < G_N_ELEMENTS(gauges); i++) {
         const enum amount amount = gauges[i].amount;
         g_autofree char *name = g_strjoin("_", "mpiacct", key_info[key].word, gauges[i].name, NULL);
         g_autofree char *help = g_strconcat(gauges[i].help, " in the period.", NULL);
         /* A job has many functions and nodes, so the others' jobs do not add up. */
-        if (!sum_has(&sheet->total.sum, amount) ||
+        if (!sum_has(&result->total.sum, amount) ||
             (amount == AMOUNT_JOBS && key_info[key].origin > FROM_JOB))
             continue;
         write_head(file, name, help);
@@ -98,14 +98,14 @@ static void write_family(FILE *file, const struct sheet *sheet, enum key key, ui
     }
 }
 
-static void write_health(FILE *file, const struct sheet *sheet)
+static void write_health(FILE *file, const struct result *result)
 {
     write_single(file, "mpiacct_period_start_timestamp_seconds", "When the period starts.",
-                 (double)sheet->scope->since);
+                 (double)result->scope->since);
     write_single(file, "mpiacct_period_end_timestamp_seconds", "When it ends.",
-                 (double)sheet->scope->until);
-    for (unsigned i = 0; i < sheet->gauges->len; i++) {
-        const Query__Gauge *const gauge = sheet->gauges->pdata[i];
+                 (double)result->scope->until);
+    for (unsigned i = 0; i < result->gauges->len; i++) {
+        const Query__Gauge *const gauge = result->gauges->pdata[i];
         g_autofree char *name = value_printable(gauge->name);
         g_autofree char *help = value_printable(gauge->help);
         write_single(file, name, help, gauge->value);
@@ -123,19 +123,20 @@ static bool write_families(const struct question *question, FILE *file, struct e
     for (size_t i = 0; i < families.count; i++) {
         const enum key key = families.key[i];
         const char *const sort = key_info[key].origin == FROM_CALL ? "MPIHours" : "CoreHours";
-        struct sheet_order order = {.folded = KEY_COUNT, .health = i == 0};
+        struct result_order order = {.folded = KEY_COUNT, .health = i == 0};
         if (key_info[key].origin == FROM_JOB || key_info[key].origin == FROM_PERIOD)
             return fail(error, "by=%s would give Prometheus ever new labels", key_info[key].word);
         key_list_add(&order.keys, KEY_CLUSTER);
         key_list_add(&order.keys, key);
-        struct sheet *const sheet = sheet_fetch(question, &order, error);
-        if (!sheet)
+        struct result *const result = result_fetch(question, &order, error);
+        if (!result)
             return false;
         if (order.health)
-            write_health(file, sheet);
-        sheet_rank(sheet, fields_find(&report_fields, sort, error), MOST_GROUPS, false);
-        write_family(file, sheet, key, question->top_count ? question->top_count : USUAL_TOP_COUNT);
-        sheet_destroy(sheet);
+            write_health(file, result);
+        result_rank(result, fields_find(&report_fields, sort, error), MOST_GROUPS, false);
+        write_family(file, result, key,
+                     question->top_count ? question->top_count : USUAL_TOP_COUNT);
+        result_destroy(result);
     }
     return true;
 }

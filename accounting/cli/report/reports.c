@@ -86,24 +86,24 @@ static bool add_job_keys(const struct question *question, const struct report_ki
     return true;
 }
 
-static void drop_blameless(struct sheet *sheet, const struct field *field)
+static void drop_blameless(struct result *result, const struct field *field)
 {
-    for (unsigned i = sheet->lines->len; i-- > 0;) {
-        const struct row row = {.line = sheet->lines->pdata[i]};
+    for (unsigned i = result->lines->len; i-- > 0;) {
+        const struct row row = {.line = result->lines->pdata[i]};
         struct value value = {0};
         if (!field_get(field, &row, &value) || value.real <= 0)
-            g_ptr_array_remove_index_fast(sheet->lines, i);
+            g_ptr_array_remove_index_fast(result->lines, i);
     }
 }
 
-struct sheet *reports_make(const struct question *question, const struct report_kind *kind,
-                           const struct key_list *by, uint64_t top_count, struct error *error)
+struct result *reports_make(const struct question *question, const struct report_kind *kind,
+                            const struct key_list *by, uint64_t top_count, struct error *error)
 {
     const struct field *const own_sort = fields_find(&report_fields, kind->sort, error);
     const char *const sort_name = question->sort ? question->sort + (*question->sort == '-') : NULL;
     const struct field *const sort =
         sort_name ? fields_find(&report_fields, sort_name, error) : own_sort;
-    struct sheet_order order = {.folded = kind->folded, .top_jobs = top_count};
+    struct result_order order = {.folded = kind->folded, .top_jobs = top_count};
 
     if (kind->own != KEY_COUNT)
         key_list_add(&order.keys, kind->own);
@@ -116,20 +116,20 @@ struct sheet *reports_make(const struct question *question, const struct report_
         error_set(error, "sort= takes a field with numbers, not %s", sort->name);
         return NULL;
     }
-    struct sheet *const sheet = sheet_fetch(question, &order, error);
-    if (!sheet || (kind->folded == KEY_COVERAGE && !allocated_add(sheet, error))) {
-        sheet_destroy(sheet);
+    struct result *const result = result_fetch(question, &order, error);
+    if (!result || (kind->folded == KEY_COVERAGE && !allocated_add(result, error))) {
+        result_destroy(result);
         return NULL;
     }
     if (kind->only_culprits)
-        drop_blameless(sheet, own_sort);
-    sheet_rank(sheet, sort, top_count ? top_count : MOST_GROUPS,
-               !question->sort && !kind->only_culprits);
-    return sheet;
+        drop_blameless(result, own_sort);
+    result_rank(result, sort, top_count ? top_count : MOST_GROUPS,
+                !question->sort && !kind->only_culprits);
+    return result;
 }
 
-struct sheet *reports_make_by(const struct question *question, const char *name, const char *by,
-                              uint64_t top_count, struct error *error)
+struct result *reports_make_by(const struct question *question, const char *name, const char *by,
+                               uint64_t top_count, struct error *error)
 {
     const struct report_kind *const kind = reports_find(name, error);
     struct key_list keys = {0};

@@ -2,7 +2,7 @@
 #ifndef MPIACCT_REPORT_REPORTS_H
 #define MPIACCT_REPORT_REPORTS_H
 
-#include "accounting/cli/report/sheet.h"
+#include "accounting/cli/report/result.h"
 
 struct report_kind {
     const char *name;
@@ -11,7 +11,7 @@ struct report_kind {
     const char *sort;
     uint64_t top_count; /* 0 for all rows */
     enum key own;       /* a key that it always has, or KEY_COUNT */
-    enum key folded;    /* see struct sheet */
+    enum key folded;    /* see struct result */
     bool only_culprits; /* it leaves out rows whose sort field is 0 */
     const char *help;
     const char *legend; /* for a table, or NULL */
@@ -23,11 +23,11 @@ extern const struct report_kind report_kinds[]; /* ends with a row of zeros */
 const struct report_kind *reports_find(const char *name, struct error *error);
 
 /* Fetches and ranks one table. Returns NULL on failure. top_count may be 0 as above. */
-struct sheet *reports_make(const struct question *question, const struct report_kind *kind,
-                           const struct key_list *by, uint64_t top_count, struct error *error);
+struct result *reports_make(const struct question *question, const struct report_kind *kind,
+                            const struct key_list *by, uint64_t top_count, struct error *error);
 
 /* The same for a report by its name, and keys as in by=. */
-struct sheet *reports_make_by(const struct question *question, const char *name, const char *by,
-                              uint64_t top_count, struct error *error);
+struct result *reports_make_by(const struct question *question, const char *name, const char *by,
+                               uint64_t top_count, struct error *error);
 
 #endif

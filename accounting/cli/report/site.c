@@ -125,7 +125,7 @@ static double size_of(const struct line *line, const char *name)
     return MAX(cell.size, 0);
 }
 
-static void write_rows(FILE *file, const struct section *section, const struct sheet *sheet)
+static void write_rows(FILE *file, const struct section *section, const struct result *result)
 {
     struct cell cells[MOST_CELLS];
     size_t count = 0;
@@ -139,10 +139,10 @@ static void write_rows(FILE *file, const struct section *section, const struct s
         names += is_name;
     }
     markup_table_begin(file, cells, count);
-    const double greatest = size_of(sheet->lines->pdata[0], section->cells[names][1]);
-    for (unsigned row = 0; row < sheet->lines->len; row++) {
+    const double greatest = size_of(result->lines->pdata[0], section->cells[names][1]);
+    for (unsigned row = 0; row < result->lines->len; row++) {
         for (size_t i = 0; i < count; i++)
-            cells[i] = cell_of(sheet->lines->pdata[row], section->cells[i][1]);
+            cells[i] = cell_of(result->lines->pdata[row], section->cells[i][1]);
         markup_table_row(file, cells, count,
                          greatest > 0 ? MAX(cells[names].size, 0) / greatest : 0);
         for (size_t i = 0; i < count; i++)
@@ -154,15 +154,15 @@ static void write_rows(FILE *file, const struct section *section, const struct s
 static bool write_sections(const struct page *page, const struct section *sections)
 {
     for (const struct section *section = sections; section->title; section++) {
-        struct sheet *const sheet = reports_make_by(page->question, section->report, section->by,
-                                                    page->top_count, page->error);
-        if (!sheet)
+        struct result *const result = reports_make_by(page->question, section->report, section->by,
+                                                      page->top_count, page->error);
+        if (!result)
             return false;
-        if (sheet->lines->len > 0) {
+        if (result->lines->len > 0) {
             markup_section(page->file, section->title, "%s", section->hint);
-            write_rows(page->file, section, sheet);
+            write_rows(page->file, section, result);
         }
-        sheet_destroy(sheet);
+        result_destroy(result);
     }
     return true;
 }
@@ -176,18 +176,18 @@ static bool write_asked(const struct page *page)
 
     if (by->count == 0)
         return true;
-    struct sheet *const sheet =
+    struct result *const result =
         reports_make(page->question, report_kinds, by, page->question->top_count, page->error);
-    if (!sheet)
+    if (!result)
         return false;
     memcpy(section.cells + by->count, usual.cells, (MOST_CELLS - by->count) * sizeof *usual.cells);
     for (size_t i = 0; i < by->count; i++)
         section.cells[i][0] = section.cells[i][1] = figures_of_key(by->key[i])->name;
     markup_section(page->file, "Usage", "By %s%s%s.", key_info[by->key[0]].word,
                    by->count > 1 ? " and " : "", by->count > 1 ? key_info[by->key[1]].word : "");
-    if (sheet->lines->len > 0)
-        write_rows(page->file, &section, sheet);
-    sheet_destroy(sheet);
+    if (result->lines->len > 0)
+        write_rows(page->file, &section, result);
+    result_destroy(result);
     return true;
 }
 
@@ -210,14 +210,16 @@ static void add_hours(struct chart *chart, const char *label, const struct line 
     }
 
 /* Terms with no job stay empty, so that time runs evenly. */
-static void add_terms(struct chart *chart, const struct sheet *sheet, enum term term, enum key key)
+static void add_terms(struct chart *chart, const struct result *result, enum term term,
+                      enum key key)
 {
     g_autoptr(GTimeZone) zone = g_time_zone_new_local();
-    const int64_t end = MIN(sheet->scope->until, sheet->scope->now + 1);
+    const int64_t end = MIN(result->scope->until, result->scope->now + 1);
     unsigned next = 0;
 
-    for (int64_t time = sheet->scope->since; time < end || next < sheet->lines->len;) {
-        const struct line *const line = next < sheet->lines->len ? sheet->lines->pdata[next] : NULL;
+    for (int64_t time = result->scope->since; time < end || next < result->lines->len;) {
+        const struct line *const line =
+            next < result->lines->len ? result->lines->pdata[next] : NULL;
         char name[DATE_SIZE];
         calendar_name(zone, term, time, name);
         const int order = time >= end ? -1 : line ? strcmp(line->labels.key[key], name) : 1;
@@ -234,50 +236,50 @@ static bool write_course(const struct page *page, const Query__Scope *scope)
 {
     const bool by_day = MIN(scope->until, scope->now) - scope->since <= (int64_t)MOST_DAYS * DAY;
     const enum key key = by_day ? KEY_DAY : KEY_MONTH;
-    struct sheet *const sheet =
+    struct result *const result =
         reports_make_by(page->question, "usage", key_info[key].word, 0, page->error);
     struct chart chart = HOURS_CHART("Core-hours over time");
 
-    if (!sheet)
+    if (!result)
         return false;
-    add_terms(&chart, sheet, by_day ? TERM_DAY : TERM_MONTH, key);
+    add_terms(&chart, result, by_day ? TERM_DAY : TERM_MONTH, key);
     markup_section(page->file, chart.title, "Of the recorded jobs, for each %s.",
                    key_info[key].word);
     chart_write(&chart, page->file);
-    sheet_destroy(sheet);
+    result_destroy(result);
     return true;
 }
 
 static bool write_job_sizes(const struct page *page)
 {
-    struct sheet *const sheet = reports_make_by(page->question, "usage", "size", 0, page->error);
+    struct result *const result = reports_make_by(page->question, "usage", "size", 0, page->error);
     struct chart chart = HOURS_CHART("Core-hours by job size");
 
-    if (!sheet)
+    if (!result)
         return false;
-    for (unsigned i = 0; i < sheet->lines->len; i++) {
-        const struct line *const line = sheet->lines->pdata[i];
+    for (unsigned i = 0; i < result->lines->len; i++) {
+        const struct line *const line = result->lines->pdata[i];
         g_autofree char *label = value_printable(line->labels.key[KEY_JOB_SIZE]);
         add_hours(&chart, *label ? label : "unknown", line);
     }
     markup_section(page->file, chart.title, "By the job's number of CPUs.");
     chart_write(&chart, page->file);
-    sheet_destroy(sheet);
+    result_destroy(result);
     return true;
 }
 
-static void chart_sizes(FILE *file, const struct sheet *sheet, const char *title, const char *hint,
-                        const char *field)
+static void chart_sizes(FILE *file, const struct result *result, const char *title,
+                        const char *hint, const char *field)
 {
     struct chart chart = {title, {field}, .format = phrase_whole_percent};
     double shares[RECORD_SIZE_CLASSES] = {0};
     uint32_t last = 0;
 
-    for (unsigned i = 0; i < sheet->lines->len; i++) {
+    for (unsigned i = 0; i < result->lines->len; i++) {
         const uint64_t least = strtoull(
-            ((const struct line *)sheet->lines->pdata[i])->labels.key[KEY_MESSAGE_SIZE], NULL, 10);
+            ((const struct line *)result->lines->pdata[i])->labels.key[KEY_MESSAGE_SIZE], NULL, 10);
         const uint32_t size_class = least > 0 ? g_bit_storage(least) : 0;
-        shares[size_class] = size_of(sheet->lines->pdata[i], field);
+        shares[size_class] = size_of(result->lines->pdata[i], field);
         last = MAX(last, size_class);
     }
     for (uint32_t i = 0; i <= last; i++) {
@@ -293,23 +295,23 @@ static void chart_sizes(FILE *file, const struct sheet *sheet, const char *title
 
 static bool write_message_sizes(const struct page *page)
 {
-    struct sheet *const sheet = reports_make_by(page->question, "sizes", "", 0, page->error);
+    struct result *const result = reports_make_by(page->question, "sizes", "", 0, page->error);
 
-    if (!sheet)
+    if (!result)
         return false;
-    if (sheet->lines->len > 0) {
-        chart_sizes(page->file, sheet, "MPI time by message size",
+    if (result->lines->len > 0) {
+        chart_sizes(page->file, result, "MPI time by message size",
                     "Time on the left calls for low latency, and on the right for bandwidth. "
                     "Waiting for other ranks is in both.",
                     "TimeShare");
-        chart_sizes(page->file, sheet, "Bytes by message size",
+        chart_sizes(page->file, result, "Bytes by message size",
                     "Each column goes from its size to below twice that.", "SentShare");
     }
-    sheet_destroy(sheet);
+    result_destroy(result);
     return true;
 }
 
-static void write_tiles(FILE *file, const struct line *total, const struct sheet *coverage)
+static void write_tiles(FILE *file, const struct line *total, const struct result *coverage)
 {
     static const char *const tiles[][2] = {{"jobs", "Jobs"},
                                            {"core-hours", "CoreHours"},
@@ -329,7 +331,7 @@ static void write_tiles(FILE *file, const struct line *total, const struct sheet
         g_free((char *)made[i].value);
 }
 
-static void write_coverage(FILE *file, const struct sheet *sheet, const struct error *why_not)
+static void write_coverage(FILE *file, const struct result *result, const struct error *why_not)
 {
     static const struct section section = {"Coverage",
                                            .cells = {{"Cluster", "Cluster"},
@@ -338,20 +340,21 @@ static void write_coverage(FILE *file, const struct sheet *sheet, const struct e
                                                      {"Used no MPI", "NoMPIHours"},
                                                      {"Could not be counted", "UncountedHours"},
                                                      {"Not recorded", "UnrecordedHours"}}};
-    g_autofree char *reason = value_printable(sheet ? "" : why_not->text);
+    g_autofree char *reason = value_printable(result ? "" : why_not->text);
 
     markup_section(file, section.title, "%s%s",
-                   sheet ? "Jobs are not recorded if they run without --mpi-volume or are excluded."
-                         : "Not known: ",
+                   result
+                       ? "Jobs are not recorded if they run without --mpi-volume or are excluded."
+                       : "Not known: ",
                    reason);
-    if (sheet && sheet->lines->len > 0)
-        write_rows(file, &section, sheet);
+    if (result && result->lines->len > 0)
+        write_rows(file, &section, result);
 }
 
-static void write_head(FILE *file, const struct sheet *whole)
+static void write_head(FILE *file, const struct result *whole)
 {
-    g_autofree char *scope = sheet_describe_scope(whole);
-    g_autoptr(GPtrArray) caveats = sheet_caveats(whole);
+    g_autofree char *scope = result_describe_scope(whole);
+    g_autoptr(GPtrArray) caveats = result_caveats(whole);
 
     markup_begin(file, "MPI usage", true);
     markup(file, "<p class=hint>%s%s</p>\n", scope,
@@ -366,12 +369,12 @@ bool page_site(const struct question *question, FILE *file, struct error *error)
 {
     const struct page page = {question, file,
                               question->top_count ? question->top_count : USUAL_TOP_COUNT, error};
-    struct sheet *const whole = reports_make_by(question, "usage", "", 0, error);
+    struct result *const whole = reports_make_by(question, "usage", "", 0, error);
     struct error why_not;
 
     if (!whole)
         return false;
-    struct sheet *const coverage = reports_make_by(question, "coverage", "cluster", 0, &why_not);
+    struct result *const coverage = reports_make_by(question, "coverage", "cluster", 0, &why_not);
     write_head(file, whole);
     write_tiles(file, &whole->total, coverage);
     const bool ok = whole->lines->len == 0 ||
@@ -380,7 +383,7 @@ bool page_site(const struct question *question, FILE *file, struct error *error)
                      write_sections(&page, waste_sections) && write_message_sizes(&page));
     write_coverage(file, coverage, &why_not);
     markup_end(file);
-    sheet_destroy(coverage);
-    sheet_destroy(whole);
+    result_destroy(coverage);
+    result_destroy(whole);
     return ok;
 }

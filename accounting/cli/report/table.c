@@ -6,25 +6,25 @@
 #include "accounting/cli/report/pages.h"
 #include "accounting/cli/report/reports.h"
 
-static void destroy_sheet(void *sheet)
+static void destroy_result(void *result)
 {
-    sheet_destroy(sheet);
+    result_destroy(result);
 }
 
 static bool fetch(const struct question *question, const struct report_kind *kind,
-                  GPtrArray *sheets, struct error *error)
+                  GPtrArray *results, struct error *error)
 {
     const uint64_t top_count = question->top_count ? question->top_count : kind->top_count;
     g_auto(GStrv) tables = g_strsplit(question->by.count > 0 ? "" : kind->by, ";", 0);
 
     for (unsigned i = 0; i == 0 || i < g_strv_length(tables); i++) {
         struct key_list by = question->by;
-        struct sheet *const sheet = question_add_keys(&by, tables[i], error)
-                                        ? reports_make(question, kind, &by, top_count, error)
-                                        : NULL;
-        if (!sheet)
+        struct result *const result = question_add_keys(&by, tables[i], error)
+                                          ? reports_make(question, kind, &by, top_count, error)
+                                          : NULL;
+        if (!result)
             return false;
-        g_ptr_array_add(sheets, sheet);
+        g_ptr_array_add(results, result);
     }
     return true;
 }
@@ -37,14 +37,14 @@ static void add_column(GArray *columns, const struct field *field)
         g_array_append_val(columns, column);
 }
 
-static bool is_known_in_any(const struct field *field, const GPtrArray *sheets)
+static bool is_known_in_any(const struct field *field, const GPtrArray *results)
 {
     struct value value;
 
-    for (unsigned i = 0; i < sheets->len; i++) {
-        const struct sheet *const sheet = sheets->pdata[i];
-        const struct row row = {.line = sheet->lines->len > 0 ? sheet->lines->pdata[0] : NULL};
-        if (field_get(field, &(struct row){.line = &sheet->total}, &value) ||
+    for (unsigned i = 0; i < results->len; i++) {
+        const struct result *const result = results->pdata[i];
+        const struct row row = {.line = result->lines->len > 0 ? result->lines->pdata[0] : NULL};
+        if (field_get(field, &(struct row){.line = &result->total}, &value) ||
             (row.line && field_get(field, &row, &value)))
             return true;
     }
@@ -52,13 +52,13 @@ static bool is_known_in_any(const struct field *field, const GPtrArray *sheets)
 }
 
 static bool choose_columns(const struct question *question, const struct report_kind *kind,
-                           const GPtrArray *sheets, GArray *columns, struct error *error)
+                           const GPtrArray *results, GArray *columns, struct error *error)
 {
-    const struct key_list *const keys = &((const struct sheet *)sheets->pdata[0])->keys;
+    const struct key_list *const keys = &((const struct result *)results->pdata[0])->keys;
     g_autoptr(GArray) own = g_array_new(false, false, sizeof(struct column));
 
     if (!fields_parse_in(&report_fields,
-                         sheets->len > 1               ? "By,JobID,User,Program"
+                         results->len > 1              ? "By,JobID,User,Program"
                          : key_list_has(keys, KEY_JOB) ? "JobID,User,Program"
                                                        : NULL,
                          columns, error))
@@ -73,46 +73,46 @@ static bool choose_columns(const struct question *question, const struct report_
         add_column(columns,
                    fields_find(&report_fields, question->sort + (*question->sort == '-'), error));
     for (size_t i = 0; question->style.layout == LAYOUT_JSON && i < report_fields.count; i++)
-        if (report_fields.fields[i].views && is_known_in_any(&report_fields.fields[i], sheets))
+        if (report_fields.fields[i].views && is_known_in_any(&report_fields.fields[i], results))
             add_column(columns, &report_fields.fields[i]);
     return true;
 }
 
-static void remark(struct output *output, const struct sheet *sheet)
+static void remark(struct output *output, const struct result *result)
 {
-    g_autoptr(GPtrArray) caveats = sheet_caveats(sheet);
+    g_autoptr(GPtrArray) caveats = result_caveats(result);
 
     for (unsigned i = 0; i < caveats->len; i++)
         output_warn(output, "%s", (const char *)caveats->pdata[i]);
 }
 
-static void explain_emptiness(struct output *output, const struct sheet *sheet, const char *scope)
+static void explain_emptiness(struct output *output, const struct result *result, const char *scope)
 {
-    if (sheet->total.sum.known != 0)
+    if (result->total.sum.known != 0)
         output_warn(output, "nothing stands out in %s", scope);
     else
         output_warn(output, "no measured job in %s%s", scope,
-                    sheet->scope->until <= sheet->scope->now ? "; end=now goes up to the present"
-                                                             : "");
+                    result->scope->until <= result->scope->now ? "; end=now goes up to the present"
+                                                               : "");
 }
 
 static bool print(const struct question *question, const struct report_kind *kind,
-                  const GPtrArray *sheets, const GArray *columns, FILE *file, struct error *error)
+                  const GPtrArray *results, const GArray *columns, FILE *file, struct error *error)
 {
     struct output *const output = output_create(file, &question->style, columns, kind->name);
     const bool for_people = output_takes_remarks(output) && !question->style.no_header;
-    g_autofree char *scope = sheet_describe_scope(sheets->pdata[0]);
+    g_autofree char *scope = result_describe_scope(results->pdata[0]);
 
-    for (unsigned i = 0; i < sheets->len; i++) {
-        const struct sheet *const sheet = sheets->pdata[i];
-        if (for_people && sheet->lines->len > 0 && output_row_count(output) == 0)
+    for (unsigned i = 0; i < results->len; i++) {
+        const struct result *const result = results->pdata[i];
+        if (for_people && result->lines->len > 0 && output_row_count(output) == 0)
             fprintf(file, "MPI %s: %s\n", kind->name, scope);
-        for (unsigned line = 0; line < sheet->lines->len; line++)
-            output_row(output, &(struct row){.line = sheet->lines->pdata[line]});
-        remark(output, sheet);
+        for (unsigned line = 0; line < result->lines->len; line++)
+            output_row(output, &(struct row){.line = result->lines->pdata[line]});
+        remark(output, result);
     }
     if (output_row_count(output) == 0 && output_takes_remarks(output))
-        explain_emptiness(output, sheets->pdata[sheets->len - 1], scope);
+        explain_emptiness(output, results->pdata[results->len - 1], scope);
     else if (for_people && kind->legend && !question->format)
         fprintf(file, "\n%s", kind->legend);
     const bool ok = output_finish(output, error);
@@ -123,14 +123,14 @@ static bool print(const struct question *question, const struct report_kind *kin
 bool page_table(const struct question *question, FILE *file, struct error *error)
 {
     const struct report_kind *const kind = reports_find(question->report, error);
-    g_autoptr(GPtrArray) sheets = g_ptr_array_new_with_free_func(destroy_sheet);
+    g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(destroy_result);
     g_autoptr(GArray) columns = g_array_new(false, false, sizeof(struct column));
 
     if (!kind ||
         (question->format && !fields_parse_in(&report_fields, question->format, columns, error)) ||
-        !fetch(question, kind, sheets, error) ||
-        (!question->format && !choose_columns(question, kind, sheets, columns, error)))
+        !fetch(question, kind, results, error) ||
+        (!question->format && !choose_columns(question, kind, results, columns, error)))
         return false;
     g_autofree struct field *renamed = figures_name_unit(columns, question->unit);
-    return print(question, kind, sheets, columns, file, error) && renamed;
+    return print(question, kind, results, columns, file, error) && renamed;
 }

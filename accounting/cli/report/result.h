@@ -1,6 +1,6 @@
 /* The rows of one report, as they came from the store. */
-#ifndef MPIACCT_REPORT_SHEET_H
-#define MPIACCT_REPORT_SHEET_H
+#ifndef MPIACCT_REPORT_RESULT_H
+#define MPIACCT_REPORT_RESULT_H
 
 #include "accounting/cli/fields.h"
 #include "accounting/cli/report/question.h"
@@ -17,14 +17,14 @@ enum portion {
 };
 
 struct line {
-    const struct sheet *sheet;
-    struct labels labels; /* NULL for a key that the sheet lacks */
+    const struct result *result;
+    struct labels labels; /* NULL for a key that the result lacks */
     struct sum sum;
     wide cause_lost; /* by the jobs with its KEY_CAUSE */
     wide portions[PORTION_COUNT];
 };
 
-struct sheet {
+struct result {
     const struct question *question;
     struct key_list keys;
     enum key folded; /* KEY_CAUSE or KEY_COVERAGE, within each line; or KEY_COUNT */
@@ -39,29 +39,29 @@ struct sheet {
 };
 
 /* What to ask for, beside the question's period and filters. */
-struct sheet_order {
+struct result_order {
     struct key_list keys;
     enum key folded;
     uint64_t top_jobs;
     bool health;
 };
 
-/* Returns NULL on failure. question must outlive the sheet. */
-struct sheet *sheet_fetch(const struct question *question, const struct sheet_order *order,
-                          struct error *error);
-void sheet_destroy(struct sheet *sheet);
+/* Returns NULL on failure. question must outlive the result. */
+struct result *result_fetch(const struct question *question, const struct result_order *order,
+                            struct error *error);
+void result_destroy(struct result *result);
 
 /* Adds the line if it is new. */
-struct line *sheet_line(struct sheet *sheet, const struct labels *labels);
+struct line *result_line(struct result *result, const struct labels *labels);
 
 /* Keeps the count lines that have the greatest values of the field. Then it puts together those
  * that share the first key, with days and sizes in their own order. */
-void sheet_rank(struct sheet *sheet, const struct field *field, uint64_t count, bool by_keys);
+void result_rank(struct result *result, const struct field *field, uint64_t count, bool by_keys);
 
 /* As "demo, 2027-01-01T00:00:00 to 2027-01-02T00:00:00". Free it with g_free. */
-char *sheet_describe_scope(const struct sheet *sheet);
+char *result_describe_scope(const struct result *result);
 
 /* A sentence for each thing that its reader should know of what it covers. */
-GPtrArray *sheet_caveats(const struct sheet *sheet);
+GPtrArray *result_caveats(const struct result *result);
 
 #endif

@@ -1,4 +1,4 @@
-#include "accounting/cli/report/sheet.h"
+#include "accounting/cli/report/result.h"
 
 #include <string.h>
 
@@ -7,18 +7,18 @@
 
 /* An answer while it comes in. */
 struct intake {
-    struct sheet *sheet;
+    struct result *result;
     struct key_list asked;
 };
 
-/* A sheet keeps each text once, so their addresses tell lines apart. */
+/* A result keeps each text once, so their addresses tell lines apart. */
 static unsigned hash_line(const void *data)
 {
     const struct line *const line = data;
     unsigned hash = 0;
 
-    for (size_t i = 0; i < line->sheet->keys.count; i++)
-        hash = hash * 31 + g_direct_hash(line->labels.key[line->sheet->keys.key[i]]);
+    for (size_t i = 0; i < line->result->keys.count; i++)
+        hash = hash * 31 + g_direct_hash(line->labels.key[line->result->keys.key[i]]);
     return hash;
 }
 
@@ -27,24 +27,24 @@ static int same_line(const void *left, const void *right)
     const struct line *const a = left;
     const struct line *const b = right;
 
-    for (size_t i = 0; i < a->sheet->keys.count; i++)
-        if (a->labels.key[a->sheet->keys.key[i]] != b->labels.key[a->sheet->keys.key[i]])
+    for (size_t i = 0; i < a->result->keys.count; i++)
+        if (a->labels.key[a->result->keys.key[i]] != b->labels.key[a->result->keys.key[i]])
             return false;
     return true;
 }
 
-struct line *sheet_line(struct sheet *sheet, const struct labels *labels)
+struct line *result_line(struct result *result, const struct labels *labels)
 {
-    struct line wanted = {.sheet = sheet};
+    struct line wanted = {.result = result};
 
-    for (size_t i = 0; i < sheet->keys.count; i++)
-        wanted.labels.key[sheet->keys.key[i]] =
-            g_string_chunk_insert_const(sheet->texts, labels->key[sheet->keys.key[i]]);
-    struct line *line = g_hash_table_lookup(sheet->index, &wanted);
+    for (size_t i = 0; i < result->keys.count; i++)
+        wanted.labels.key[result->keys.key[i]] =
+            g_string_chunk_insert_const(result->texts, labels->key[result->keys.key[i]]);
+    struct line *line = g_hash_table_lookup(result->index, &wanted);
     if (!line) {
         line = g_memdup2(&wanted, sizeof wanted);
-        g_hash_table_add(sheet->index, line);
-        g_ptr_array_add(sheet->lines, line);
+        g_hash_table_add(result->index, line);
+        g_ptr_array_add(result->lines, line);
     }
     return line;
 }
@@ -58,26 +58,26 @@ static void add_portions(struct line *line, const char *coverage, wide seconds)
                                                              : PORTION_MEASURED] += seconds;
 }
 
-static void add_to_line(struct sheet *sheet, struct line *line, const struct labels *labels,
+static void add_to_line(struct result *result, struct line *line, const struct labels *labels,
                         const struct sum *sum)
 {
     const wide lost = sum->amount[AMOUNT_LOST_CORE_TIME];
     const char **const cause = &line->labels.key[KEY_CAUSE];
 
     sum_add(&line->sum, sum, 1);
-    if (sheet->folded == KEY_COVERAGE)
+    if (result->folded == KEY_COVERAGE)
         add_portions(line, labels->key[KEY_COVERAGE], sum->amount[AMOUNT_CORE_SECONDS]);
-    if (sheet->folded == KEY_CAUSE &&
+    if (result->folded == KEY_CAUSE &&
         (!*cause || lost > line->cause_lost ||
          (lost == line->cause_lost && strcmp(labels->key[KEY_CAUSE], *cause) < 0))) {
-        *cause = g_string_chunk_insert_const(sheet->texts, labels->key[KEY_CAUSE]);
+        *cause = g_string_chunk_insert_const(result->texts, labels->key[KEY_CAUSE]);
         line->cause_lost = lost;
     }
 }
 
 static bool take_group(const struct intake *intake, const Query__Group *group)
 {
-    struct sheet *const sheet = intake->sheet;
+    struct result *const result = intake->result;
     const char *text = (const char *)group->keys.data;
     size_t left = group->keys.len;
     struct labels labels = {0};
@@ -92,16 +92,16 @@ static bool take_group(const struct intake *intake, const Query__Group *group)
         left -= size;
     }
     sum_from_message(&sum, group->sum);
-    add_to_line(sheet, sheet_line(sheet, &labels), &labels, &sum);
-    add_to_line(sheet, &sheet->total, &labels, &sum);
+    add_to_line(result, result_line(result, &labels), &labels, &sum);
+    add_to_line(result, &result->total, &labels, &sum);
     return true;
 }
 
 static bool take_page(void *context, const uint8_t *data, size_t size, struct error *error)
 {
     const struct intake *const intake = context;
-    struct sheet *const sheet = intake->sheet;
-    const Query__Page *const page = source_keep_page(sheet->pages, data, size, error);
+    struct result *const result = intake->result;
+    const Query__Page *const page = source_keep_page(result->pages, data, size, error);
     bool needed = false;
 
     for (size_t i = 0; page && i < page->n_items; i++) {
@@ -109,19 +109,19 @@ static bool take_page(void *context, const uint8_t *data, size_t size, struct er
         if (item->group && !take_group(intake, item->group))
             return fail(error, "the answer is corrupt");
         if (item->scope)
-            sheet->scope = item->scope;
+            result->scope = item->scope;
         if (item->gauge)
-            g_ptr_array_add(sheet->gauges, item->gauge);
+            g_ptr_array_add(result->gauges, item->gauge);
         needed |= !item->group;
     }
     if (page && !needed)
-        g_ptr_array_remove_index(sheet->pages, sheet->pages->len - 1);
+        g_ptr_array_remove_index(result->pages, result->pages->len - 1);
     return page;
 }
 
-static bool ask(struct sheet *sheet, const struct sheet_order *order, struct error *error)
+static bool ask(struct result *result, const struct result_order *order, struct error *error)
 {
-    struct intake intake = {sheet, order->keys};
+    struct intake intake = {result, order->keys};
     const struct store_reader reader = {.take_page = take_page, .context = &intake};
     Query__Request request = QUERY__REQUEST__INIT;
     Query__Report report = QUERY__REPORT__INIT;
@@ -137,42 +137,42 @@ static bool ask(struct sheet *sheet, const struct sheet_order *order, struct err
     report.top_jobs = (uint32_t)order->top_jobs;
     report.health = order->health;
     request.depth = QUERY__DEPTH__JOBS;
-    request.filter = (Query__Filter *)&sheet->question->selection.filter;
+    request.filter = (Query__Filter *)&result->question->selection.filter;
     request.report = &report;
-    return source_query(sheet->question->db, &request, &reader, error) &&
-           (sheet->scope || fail(error, "the collector makes no reports; upgrade it"));
+    return source_query(result->question->db, &request, &reader, error) &&
+           (result->scope || fail(error, "the collector makes no reports; upgrade it"));
 }
 
-struct sheet *sheet_fetch(const struct question *question, const struct sheet_order *order,
-                          struct error *error)
+struct result *result_fetch(const struct question *question, const struct result_order *order,
+                            struct error *error)
 {
-    struct sheet *const sheet = g_new(struct sheet, 1);
+    struct result *const result = g_new(struct result, 1);
 
-    *sheet = (struct sheet){question,
-                            order->keys,
-                            order->folded,
-                            g_ptr_array_new(),
-                            .total.sheet = sheet,
-                            .gauges = g_ptr_array_new(),
-                            .index = g_hash_table_new_full(hash_line, same_line, g_free, NULL),
-                            .texts = g_string_chunk_new(BUFSIZ),
-                            .pages = source_pages_create()};
-    if (ask(sheet, order, error))
-        return sheet;
-    sheet_destroy(sheet);
+    *result = (struct result){question,
+                              order->keys,
+                              order->folded,
+                              g_ptr_array_new(),
+                              .total.result = result,
+                              .gauges = g_ptr_array_new(),
+                              .index = g_hash_table_new_full(hash_line, same_line, g_free, NULL),
+                              .texts = g_string_chunk_new(BUFSIZ),
+                              .pages = source_pages_create()};
+    if (ask(result, order, error))
+        return result;
+    result_destroy(result);
     return NULL;
 }
 
-void sheet_destroy(struct sheet *sheet)
+void result_destroy(struct result *result)
 {
-    if (!sheet)
+    if (!result)
         return;
-    g_ptr_array_unref(sheet->lines);
-    g_ptr_array_unref(sheet->gauges);
-    g_hash_table_unref(sheet->index);
-    g_string_chunk_free(sheet->texts);
-    g_ptr_array_unref(sheet->pages);
-    g_free(sheet);
+    g_ptr_array_unref(result->lines);
+    g_ptr_array_unref(result->gauges);
+    g_hash_table_unref(result->index);
+    g_string_chunk_free(result->texts);
+    g_ptr_array_unref(result->pages);
+    g_free(result);
 }
 
 struct ranked {
@@ -188,7 +188,7 @@ static bool has_own_order(enum key key)
 
 static int compare_key(const struct ranked *a, const struct ranked *b, size_t index)
 {
-    const enum key key = a->line->sheet->keys.key[index];
+    const enum key key = a->line->result->keys.key[index];
 
     return strverscmp(a->line->labels.key[key], b->line->labels.key[key]);
 }
@@ -199,7 +199,7 @@ static int compare_values(const void *left, const void *right)
     const struct ranked *const b = right;
     int order = (a->value < b->value) - (a->value > b->value);
 
-    for (size_t i = 0; order == 0 && i < a->line->sheet->keys.count; i++)
+    for (size_t i = 0; order == 0 && i < a->line->result->keys.count; i++)
         order = compare_key(a, b, i);
     return order;
 }
@@ -208,7 +208,7 @@ static int compare_places(const void *left, const void *right)
 {
     const struct ranked *const a = left;
     const struct ranked *const b = right;
-    const struct key_list *const keys = &a->line->sheet->keys;
+    const struct key_list *const keys = &a->line->result->keys;
     int order = 0;
 
     for (size_t i = 0; order == 0 && i < G_N_ELEMENTS(a->places); i++)
@@ -229,9 +229,9 @@ static double magnitude(const struct field *field, const struct line *line)
     return value.real > 0 ? value.real : (double)value.number;
 }
 
-void sheet_rank(struct sheet *sheet, const struct field *field, uint64_t count, bool by_keys)
+void result_rank(struct result *result, const struct field *field, uint64_t count, bool by_keys)
 {
-    GPtrArray *const lines = sheet->lines;
+    GPtrArray *const lines = result->lines;
     g_autofree struct ranked *ranked = g_new0(struct ranked, lines->len + 1);
     g_autoptr(GHashTable) leaders = g_hash_table_new(NULL, NULL);
 
@@ -240,7 +240,7 @@ void sheet_rank(struct sheet *sheet, const struct field *field, uint64_t count, 
     qsort(ranked, lines->len, sizeof *ranked, compare_values);
     g_ptr_array_set_size(lines, (int)MIN(lines->len, count));
     for (unsigned i = 0; i < lines->len; i++) {
-        char *const first = (char *)ranked[i].line->labels.key[sheet->keys.key[0]];
+        char *const first = (char *)ranked[i].line->labels.key[result->keys.key[0]];
         if (!g_hash_table_contains(leaders, first))
             g_hash_table_insert(leaders, first, &ranked[i]);
         ranked[i].places[0] =
@@ -261,9 +261,9 @@ static char *date_of(int64_t time)
     return g_string_free(text, false);
 }
 
-char *sheet_describe_scope(const struct sheet *sheet)
+char *result_describe_scope(const struct result *result)
 {
-    const Query__Scope *const scope = sheet->scope;
+    const Query__Scope *const scope = result->scope;
     g_autoptr(GString) text = g_string_new("");
 
     for (size_t i = 0; i < scope->n_clusters; i++)
@@ -273,10 +273,10 @@ char *sheet_describe_scope(const struct sheet *sheet)
     return value_printable(text->str);
 }
 
-GPtrArray *sheet_caveats(const struct sheet *sheet)
+GPtrArray *result_caveats(const struct result *result)
 {
-    const Query__Filter *const filter = &sheet->question->selection.filter;
-    const Query__Scope *const scope = sheet->scope;
+    const Query__Filter *const filter = &result->question->selection.filter;
+    const Query__Scope *const scope = result->scope;
     GPtrArray *const lines = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *since = date_of(scope->since);
     g_autofree char *until = date_of(scope->until);
@@ -286,11 +286,11 @@ GPtrArray *sheet_caveats(const struct sheet *sheet)
         g_ptr_array_add(lines, g_strdup_printf("purged jobs count by whole days, so the period is "
                                                "%s to %s",
                                                since, until));
-    if (key_list_has(&sheet->keys, KEY_JOB) && scope->since < scope->deleted_until)
+    if (key_list_has(&result->keys, KEY_JOB) && scope->since < scope->deleted_until)
         g_ptr_array_add(lines, g_strdup_printf("jobs up to %s are purged: they are in the sums, "
                                                "but not listed",
                                                deleted));
-    if (scope->restricted && sheet->question->style.layout == LAYOUT_TABLE)
+    if (scope->restricted && result->question->style.layout == LAYOUT_TABLE)
         g_ptr_array_add(lines, g_strdup("jobs are private, so only those that you may see count"));
     return lines;
 }
