@@ -2,8 +2,7 @@ ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(builddir) \
 	-DPKGLIBDIR='"$(pkglibdir)"' -DLOCALSTATEDIR='"$(localstatedir)"' \
-	-DBINDIR='"$(bindir)"' -DSLURM_CONF_FILE='"$(slurmconf)"' -DSACCTMGR='"$(SACCTMGR)"' \
-	$(PROTOBUF_CFLAGS)
+	-DBINDIR='"$(bindir)"' -DSLURM_CONF_FILE='"$(slurmconf)"' $(PROTOBUF_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wconversion -Wshadow -Wformat=2 \
 	-Wstrict-prototypes -Wmissing-prototypes
 

@@ -1,11 +1,9 @@
-# Finds Slurm. Sets SLURM_CFLAGS, SLURM_LIBS, SACCTMGR and slurmconf.
+# Finds Slurm. Sets SLURM_CFLAGS, SLURM_LIBS and slurmconf.
 AC_DEFUN([MPIACCT_SLURM], [
-  AC_SUBST([SACCTMGR], [sacctmgr])
   slurmconf=/etc/slurm/slurm.conf
   AC_ARG_WITH([slurm], [AS_HELP_STRING([--with-slurm=PREFIX], [where Slurm is installed])],
     [SLURM_CFLAGS="-isystem $withval/include"
      SLURM_LIBS="-L$withval/lib -L$withval/lib64 -R$withval/lib -R$withval/lib64"
-     SACCTMGR=$withval/bin/sacctmgr
      AS_IF([test -f "$withval/etc/slurm.conf"], [slurmconf=$withval/etc/slurm.conf])])
   AC_SUBST([SLURM_CFLAGS])
   AC_SUBST([SLURM_LIBS], ["$SLURM_LIBS -lslurm"])

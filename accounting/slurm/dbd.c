@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <pwd.h>
 #include <slurm/slurm_errno.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "accounting/slurm/convert.h"
@@ -237,22 +238,29 @@ bool dbd_get_rights(struct dbd *dbd, struct rights *rights, struct error *error)
     return rights->known;
 }
 
-/* Not through slurmdb_config_get: its result has a type that the headers leave out, and in 26.05 it
- * ends the caller, for a symbol that libslurm does not export. */
-bool dbd_get_privacy(struct rights *rights, struct error *error)
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(26, 5, 0)
+/* slurmdbd no longer tells: the PrivateData that sacctmgr lists as its own is that of slurm.conf.
+ * And slurmdb_config_get ends its caller, for a symbol that libslurm does not export. */
+bool dbd_get_privacy(struct dbd *dbd G_GNUC_UNUSED, struct rights *rights,
+                     struct error *error G_GNUC_UNUSED)
 {
-    char *argv[] = {SACCTMGR, "show", "configuration", NULL};
-    g_autofree char *output = NULL;
-    g_autoptr(GError) problem = NULL;
-
-    if (!g_spawn_sync(NULL, argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL,
-                      NULL, &output, NULL, NULL, &problem))
-        return fail(error, "cannot get the settings of slurmdbd: %s", problem->message);
-    /* Those of slurm.conf come first. */
-    const char *const own = strstr(output, "\nSlurmDBD configuration:");
-    const char *const line = own ? strstr(own, "\nPrivateData ") : NULL;
-    if (!line)
-        return fail(error, "cannot get the settings of slurmdbd: try " SACCTMGR " show config");
-    rights->private_jobs = g_strstr_len(line + 1, (gssize)strcspn(line + 1, "\n"), "jobs");
+    rights->private_jobs = true;
     return true;
 }
+#else
+bool dbd_get_privacy(struct dbd *dbd, struct rights *rights, struct error *error)
+{
+    void *const settings = keep(dbd, slurmdb_config_get(dbd->connection));
+    g_autofree char *text = NULL;
+    size_t size;
+    FILE *const stream = settings ? open_memstream(&text, &size) : NULL;
+
+    if (!stream)
+        return refused("get the settings of", error);
+    /* The headers leave out the type of the list's items. */
+    slurm_print_key_pairs(stream, settings, "");
+    rights->private_jobs = fclose(stream) != 0 || !g_regex_match_simple("^PrivateData *=(?!.*jobs)",
+                                                                        text, G_REGEX_MULTILINE, 0);
+    return true;
+}
+#endif

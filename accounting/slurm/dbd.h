@@ -27,7 +27,7 @@ bool dbd_set_comment(struct dbd *dbd, const struct slurm_job *row, enum summary_
 /* Fills in rights for rights->uid. */
 bool dbd_get_rights(struct dbd *dbd, struct rights *rights, struct error *error);
 
-/* Sets rights->private_jobs. */
-bool dbd_get_privacy(struct rights *rights, struct error *error);
+/* Sets rights->private_jobs, to true where slurmdbd does not tell. */
+bool dbd_get_privacy(struct dbd *dbd, struct rights *rights, struct error *error);
 
 #endif

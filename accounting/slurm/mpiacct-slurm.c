@@ -49,7 +49,7 @@ static void answer_rights(const char *cluster)
     if (recv(CHANNEL_RIGHTS_FD, &rights.uid, sizeof rights.uid, 0) != sizeof rights.uid)
         exit(EXIT_SUCCESS); /* the collector is gone */
     struct dbd *const dbd = dbd_create(cluster, &error);
-    if (!dbd || !dbd_get_privacy(&rights, &error) || !dbd_get_rights(dbd, &rights, &error))
+    if (!dbd || !dbd_get_privacy(dbd, &rights, &error) || !dbd_get_rights(dbd, &rights, &error))
         warn(&error);
     send(CHANNEL_RIGHTS_FD, &rights,
          offsetof(struct rights, accounts) + strlen(rights.accounts) + 1,

@@ -55,7 +55,11 @@ seen_by() {
     prints "$ids" show "$(paste -sd, <<<"$ids")" JobID -X
 }
 
-@test "jobs are public unless something says otherwise" {
+@test "jobs are public unless something says otherwise, or slurmdbd does not tell" {
+    if slurm_since 26.05; then
+        prints '' seen_by user2
+        restart_collector PrivateData=none
+    fi
     prints 1,2 seen_by user2
 }
 

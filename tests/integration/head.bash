@@ -50,6 +50,11 @@ restart_collector() {
     MPIACCT_CONF=$CLUSTER_DIR/etc/collector.conf clusterctl start mpiacctd
 }
 
+# slurm_since RELEASE: the cluster runs that release, such as 24.05, or a later one.
+slurm_since() {
+    printf '%s\n' "$1" "$(sinfo --version | grep -oE '[0-9.]+$')" | sort --version-sort --check=quiet
+}
+
 # submit USER SBATCH_OPTION...: prints the id of a measured batch job.
 submit() {
     as "$1" sbatch --parsable --mpi-volume --output /dev/null "${@:2}"
