@@ -233,6 +233,20 @@ static const char *slurm_conf_path(void)
     return SLURM_CONF_FILE;
 }
 
+/* A configless cluster's hosts get a copy of slurm.conf, but of no file of ours. */
+static bool is_fetched(const char *slurm_conf)
+{
+    return strstr(slurm_conf, "/conf-cache/") || strcmp(slurm_conf, SLURM_CONF_CACHE) == 0;
+}
+
+static void name_beside(const char *slurm_conf, char path[PATH_MAX])
+{
+    const char *const slash = strrchr(slurm_conf, '/');
+
+    snprintf(path, PATH_MAX, "%.*smpiacct.conf", slash ? (int)(slash + 1 - slurm_conf) : 0,
+             slurm_conf);
+}
+
 static bool add_pass_file(struct config *config, struct error *error)
 {
     char *whole;
@@ -262,10 +276,9 @@ bool config_load(struct config *config, const char *path, struct error *error)
         path = getenv("MPIACCT_CONF");
     const bool named = path && *path;
     if (!named) {
-        const char *const slurm_conf = config->slurm_conf;
-        const char *const slash = strrchr(slurm_conf, '/');
-        snprintf(beside_slurm, sizeof beside_slurm, "%.*smpiacct.conf",
-                 slash ? (int)(slash + 1 - slurm_conf) : 0, slurm_conf);
+        name_beside(config->slurm_conf, beside_slurm);
+        if (is_fetched(config->slurm_conf) && access(beside_slurm, F_OK) != 0)
+            name_beside(SLURM_CONF_FILE, beside_slurm);
         path = beside_slurm;
     }
     if (!set_text(&config->path, path))

@@ -3,24 +3,24 @@
 
 SERVICES=(munged "${NODES[@]/#/munged-}" mariadb slurmdbd slurmctld mpiacctd "${NODES[@]/#/slurmd-}")
 MUNGE_SOCKET=$CLUSTER_DIR/home/munge/socket
-NODE_MUNGE=/run/munge
+NODE_MUNGE_SOCKET=/run/munge/munge.socket.2
 START_SECONDS=30
 STOP_SECONDS=10
 
 # service_describe SERVICE: set the caller's host, user, command, ready (a
 # command that succeeds once it serves), log and output (its stdout and stderr).
 service_describe() {
-    local state
+    local socket
     [[ $1 != *' '* && " ${SERVICES[*]} " == *" $1 "* ]] ||
         die "unknown service '$1'; the services are ${SERVICES[*]}"
     host=head log=$CLUSTER_DIR/log/$1.log output=$CLUSTER_DIR/log/$1.log
     case $1 in
     munged*)
-        user=munge state=${MUNGE_SOCKET%/*}
-        [[ $1 == munged ]] || host=${1#munged-} state=$NODE_MUNGE
-        command=(munged --foreground --socket "$state/socket" --key-file "${MUNGE_SOCKET%/*}/key"
-            --pid-file "$state/pid" --seed-file "$state/seed")
-        ready=(on_host "$host" munge --no-input --socket "$state/socket")
+        user=munge socket=$MUNGE_SOCKET
+        [[ $1 == munged ]] || host=${1#munged-} socket=$NODE_MUNGE_SOCKET
+        command=(munged --foreground --socket "$socket" --key-file "${MUNGE_SOCKET%/*}/key"
+            --pid-file "${socket%/*}/pid" --seed-file "${socket%/*}/seed")
+        ready=(on_host "$host" munge --no-input --socket "$socket")
         ;;
     mariadb)
         user=mysql ready=(mariadb --no-defaults --execute 'DO 1')

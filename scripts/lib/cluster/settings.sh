@@ -11,13 +11,20 @@ add_parameter() {
     sed -i "/^$1=/ { s|\$|,$2|; s|=,|=| }" "$SLURM_CONF"
 }
 
+# Slurm refuses the extern step under proctrack/linuxproc.
+add_extern_step() {
+    sed -i 's|proctrack/linuxproc|proctrack/pgid|' "$SLURM_CONF"
+    grep -q '^PrologFlags=' "$SLURM_CONF" || add_parameter PrologFlags Contain
+}
+
 # Only a Slurm built with --enable-multiple-slurmd, as Debian's is, lets two nodes share a munged.
 with_node_munge() {
     local node
-    sed -i "s|^AuthInfo=.*|AuthInfo=socket=$NODE_MUNGE/socket|" "$SLURM_CONF"
-    ln -s "${MUNGE_SOCKET%/*}" "$NODE_MUNGE"
+    sed -i "s|^AuthInfo=.*|AuthInfo=socket=$NODE_MUNGE_SOCKET|" "$SLURM_CONF"
+    mkdir -p "${NODE_MUNGE_SOCKET%/*}"
+    ln -sf "$MUNGE_SOCKET" "$NODE_MUNGE_SOCKET"
     for node in "${NODES[@]}"; do
-        install -d -o munge "$CLUSTER_DIR/hosts/$node$NODE_MUNGE"
+        install -d -o munge "$CLUSTER_DIR/hosts/$node${NODE_MUNGE_SOCKET%/*}"
     done
 }
 
@@ -28,20 +35,21 @@ with_contain_spank() {
 
 # From 24.05.
 with_stepmgr() {
-    add_parameter PrologFlags Contain
+    add_extern_step
     add_parameter SlurmctldParameters enable_stepmgr
 }
 
-# From 23.02. Since 25.11 Slurm's own name for it is namespace/tmpfs.
+# Since 25.11 Slurm's own name for it is namespace/tmpfs.
 with_tmpfs() {
-    add_parameter PrologFlags Contain
+    add_extern_step
     add_parameter JobContainerType job_container/tmpfs
-    echo "AutoBasePath=true BasePath=$CLUSTER_DIR/spool/jobs" >"$CLUSTER_DIR/etc/job_container.conf"
+    printf '%s\n' AutoBasePath=true "BasePath=$CLUSTER_DIR/spool/jobs" \
+        >"$CLUSTER_DIR/etc/job_container.conf"
 }
 
 # From 25.11.
 with_namespaces() {
-    add_parameter PrologFlags Contain
+    add_extern_step
     add_parameter NamespaceType namespace/linux
     cat >"$CLUSTER_DIR/etc/namespace.yaml" <<END
 defaults:
@@ -51,9 +59,12 @@ defaults:
 END
 }
 
-# services.sh then starts each slurmd with --conf-server.
+# services.sh then starts each slurmd with --conf-server. It has no AuthInfo as yet.
 with_configless() {
+    with_node_munge
     add_parameter SlurmctldParameters enable_configless
+    mount_private -t tmpfs -o mode=755 etc /etc/slurm
+    ln -s "$CLUSTER_DIR/etc/mpiacct.conf" /etc/slurm
 }
 
 # From 23.11. munged still runs, for mpiacct alone.

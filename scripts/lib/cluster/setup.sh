@@ -34,6 +34,8 @@ install_files() {
 
     install -m 644 "$1"/{../common,hosts,users,services}.sh "$CLUSTER_DIR/lib"
     install "$1/clusterctl" "$CLUSTER_DIR/bin"
+    # /usr/bin/mpirun puts its own directory first in PATH, whichever Slurm we run.
+    [[ ! -e /usr/bin/srun ]] || mount_private --bind "$(command -v srun)" /usr/bin/srun
 }
 
 install_mpiacct() {
@@ -53,7 +55,7 @@ quietly() {
 start_munge() {
     install -m 600 -o munge <(head -c 128 /dev/urandom) "$CLUSTER_DIR/home/munge/key"
     service_launch munged
-    [[ ! -L $NODE_MUNGE ]] || service_start "${NODES[@]/#/munged-}"
+    [[ ! -L $NODE_MUNGE_SOCKET ]] || service_start "${NODES[@]/#/munged-}"
 }
 
 # slurmdbd would make its database itself, but with MariaDB 11.8's client it then fails.
