@@ -1,13 +1,15 @@
 /* Records that a node sends while its step runs. */
 #include "accounting/store/follow.h"
 #include "accounting/store/sql.h"
+#include "common/clock.h"
 #include "tests/unit/scratch_store.h"
 
 enum { T = 1700000000 };
 
-#define NODE(name, version)                                                                 \
-    .job = 7, .start = T, .node = (name), .nodes = 2, .sequence = (version), .run_size = 4, \
+#define NODE_SINCE(time, name, version)                                                          \
+    .job = 7, .start = (time), .node = (name), .nodes = 2, .sequence = (version), .run_size = 4, \
     .ranks = 2
+#define NODE(name, version) NODE_SINCE(T, name, version)
 
 static struct followed_job followed(void)
 {
@@ -48,16 +50,26 @@ static int64_t next_ask(void)
 
 TEST(a_running_step_has_a_start_and_no_end)
 {
-    ADD(NODE("n1", 1), .snapshot = true, .sent = 1, .window = 9, .mpi_time = 1);
-    ADD(NODE("n2", 1), .snapshot = true, .sent = 1, .window = 2, .mpi_time = 1);
+    const uint64_t start = wall_us() / US_PER_S - 3000;
+
+    ADD(NODE_SINCE(start, "n1", 1), .snapshot = true, .sent = 1, .window = 9, .mpi_time = 1);
+    ADD(NODE_SINCE(start, "n2", 1), .snapshot = true, .sent = 1, .window = 2, .mpi_time = 1);
     assert_string_equal(SHOW("7.0", "State,End,Partial,Sent,LoadBalance", .steps = true),
                         "RUNNING||yes|4|\n");
     assert_string_not_equal(SHOW("7.0", "Start", .steps = true), "\n");
     assert_string_not_equal(SHOW("7.0", "Age", .steps = true), "\n");
-    ADD(NODE("n1", 2), .sent = 5, .window = 10, .mpi_time = 2);
-    ADD(NODE("n2", 2), .sent = 5, .window = 10, .mpi_time = 6);
+    ADD(NODE_SINCE(start, "n1", 2), .sent = 5, .window = 10, .mpi_time = 2);
+    ADD(NODE_SINCE(start, "n2", 2), .sent = 5, .window = 10, .mpi_time = 6);
     assert_string_equal(SHOW("7.0", "State,Age,Partial,Sent,LoadBalance", .steps = true),
                         "||no|20|0.750\n");
+}
+
+TEST(after_an_hour_without_a_snapshot_only_slurm_can_call_a_step_running)
+{
+    ADD(NODE("n1", 1), .snapshot = true);
+    assert_string_equal(SHOW("7", "State,Partial", .steps = true), "|yes\n|yes\n");
+    tell("RUNNING", 0, ASK_WHEN_ENDED);
+    assert_string_equal(SHOW("7", "State,Partial", .steps = true), "RUNNING|yes\nRUNNING|yes\n");
 }
 
 TEST(a_snapshot_that_outlasts_its_job_is_partial)
@@ -105,6 +117,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         STORE_TEST(a_running_step_has_a_start_and_no_end),
+        STORE_TEST(after_an_hour_without_a_snapshot_only_slurm_can_call_a_step_running),
         STORE_TEST(a_snapshot_that_outlasts_its_job_is_partial),
         STORE_TEST(snapshots_wake_slurm_only_for_a_new_job_or_a_late_change),
         STORE_TEST(figures_that_shrink_do_not_make_the_store_read_other_records),
