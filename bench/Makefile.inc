@@ -8,3 +8,8 @@ noinst_PROGRAMS += bench/load
 bench_load_SOURCES = bench/load.c
 bench_load_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
 bench_load_LDADD = bench/libsynthetic.la accounting/wire/libwire.la common/libcommon.la
+
+noinst_PROGRAMS += bench/year
+bench_year_SOURCES = bench/year.c
+bench_year_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
+bench_year_LDADD = bench/libsynthetic.la $(STORE_LDADD)

@@ -5,6 +5,7 @@
 
 #include "accounting/report/calendar.h"
 #include "accounting/report/exam.h"
+#include "accounting/report/functions.h"
 #include "accounting/store/hostlist.h"
 #include "accounting/store/jobid.h"
 #include "accounting/store/packing.h"
@@ -128,7 +129,8 @@ static void add_to_calls(GHashTable *calls, GHashTable *folded, const Record__No
 {
     for (size_t i = 0; i < record->n_calls; i++) {
         const Record__Call *const call = record->calls[i];
-        struct sum *const sum = parts_find(calls, call->function, call->size_class, 0);
+        struct sum *const sum =
+            parts_find(calls, function_or_other(call->function), call->size_class, 0);
         if (!g_hash_table_contains(folded, sum))
             g_hash_table_insert(folded, sum, g_new0(Record__Call, 1));
         record_fold_call(g_hash_table_lookup(folded, sum), call);
