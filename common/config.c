@@ -374,7 +374,7 @@ bool config_is_collector(const struct config *config, uid_t uid)
 void config_clear(struct config *config)
 {
     for (const struct key *key = keys; key->name; key++)
-        if (key->kind != NUMBER && key->kind != CHOICE)
+        if (key->kind != NUMBER && key->kind != CHOICE && key->kind != AGE)
             free(*(char **)field_of(config, key));
     free(config->path);
     free(config->slurm_conf);
