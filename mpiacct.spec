@@ -3,11 +3,12 @@
 %{!?mpicc: %global mpicc %{_libdir}/openmpi/bin/mpicc,%{_libdir}/mpich/bin/mpicc}
 
 # Slurm loads a plugin only of its own release.
-%global slurm_release %(scontrol --version 2>/dev/null | grep -oE '[0-9]+[.][0-9]+' || echo 0)
+%global slurm_release %(sed -n 's/^.define SLURM_VERSION_NUMBER 0x\\(..\\)\\(..\\).*/0x\\1 0x\\2/p' /usr/include/slurm/slurm_version.h | xargs printf %%d.%%02d)
 %global needs_slurm Requires: (slurm >= %{slurm_release} with slurm < %{slurm_release}.999)
 
-# The plugin and the shim have symbols that only some processes provide, so they must bind lazily.
+# mpiacct-admin check loads the plugin without Slurm, so it must bind lazily.
 %undefine _hardened_build
+# Link-time optimisation is untried.
 %global _lto_cflags %{nil}
 # No other package links to these.
 %global __provides_exclude_from ^%{_libdir}/(mpiacct|slurm)/
@@ -22,7 +23,7 @@ Source0:        %{name}-%{version}.tar.gz
 ExclusiveArch:  x86_64 aarch64
 
 BuildRequires:  gcc make gawk /usr/bin/protoc-c systemd-rpm-macros
-BuildRequires:  slurm slurm-devel openmpi-devel mpich-devel
+BuildRequires:  slurm-devel openmpi-devel mpich-devel
 BuildRequires:  pkgconfig(glib-2.0) pkgconfig(json-c) pkgconfig(libevent_core)
 BuildRequires:  pkgconfig(libmariadb) pkgconfig(libmd) pkgconfig(libprotobuf-c) pkgconfig(libzstd)
 BuildRequires:  pkgconfig(munge) pkgconfig(pmix) pkgconfig(sqlite3)
