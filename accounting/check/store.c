@@ -47,7 +47,11 @@ static void open_store(const struct config *config)
     struct error error;
     struct store *const store = store_create(config->storage, STORE_READ, &error);
 
-    if (store) {
+    if (store && !store_has_room(store, (uint64_t)config->min_free_space << 20)) {
+        report(FAILED, "its disk has under %u MiB free, so the collector takes no records",
+               config->min_free_space);
+        report_fix("make room, set PurgeRanksAfter, or lower MinFreeSpace in %s", config->path);
+    } else if (store) {
         report(PASSED, "%s", config->storage);
     } else {
         report(FAILED, "%s", error.text);

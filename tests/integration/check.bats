@@ -257,7 +257,7 @@ fix_works() {
     finds FAIL slurmdbd 'sacctmgr: error' 'start slurmdbd'
 }
 
-@test "store: no user, no directory, another's file, an open one, and a foreign one" {
+@test "store: no user, no directory, another's file, an open one, no room, and a foreign one" {
     local file=$CLUSTER_DIR/store2/mpiacct.db
     configure CollectorUser=nobody-of-that-name
     check head
@@ -277,6 +277,10 @@ fix_works() {
     check head
     finds FAIL store 'open to all users' chmod
     fix_works
+
+    configure "Storage=$file" MinFreeSpace=$(($(df --block-size 1M --output=size "$file" | tail -1) + 1))
+    check head
+    finds FAIL store 'its disk has under' MinFreeSpace
 
     as mpiacct sqlite3 "$file" 'PRAGMA application_id = 7'
     check head
