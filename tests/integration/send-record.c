@@ -1,4 +1,5 @@
 /* Sends made-up records to the collector as a node would, and prints each verdict. */
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -19,6 +20,7 @@ static gboolean cut;
 static const GOptionEntry options[] = {
     NUMBER("job", record.job, "the raw job id"),
     NUMBER("jobs", jobs, "send a record for each of this many jobs, from that id on"),
+    NUMBER("nodes", record.nodes, "send the records of a step with this many nodes, all at once"),
     NUMBER("step", record.step, "the step"),
     NUMBER("uid", record.uid, "the job's user"),
     NUMBER("ranks", record.ranks, "the node's ranks, each of which sent 100 bytes"),
@@ -28,9 +30,9 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-static bool send_one(struct link *link, struct error *error)
+static bool send_one(struct link *link, const struct made_up *one, struct error *error)
 {
-    g_autoptr(GBytes) packed = made_up_pack(&record);
+    g_autoptr(GBytes) packed = made_up_pack(one);
     const uint64_t deadline = monotonic_ns() + 10 * NS_PER_S;
     struct link_reply reply;
 
@@ -39,18 +41,53 @@ static bool send_one(struct link *link, struct error *error)
         return false;
     if (reply.type != FRAME_STORED)
         return fail(error, "rejected: %s", (const char *)reply.body + FRAME_DIGEST_SIZE);
-    printf("stored %u\n", record.job);
+    printf("stored %u\n", one->job);
     return fflush(stdout) == 0;
 }
 
-static bool send_all(const struct config *config, struct error *error)
+static bool send_all(const struct config *config, struct made_up one, struct error *error)
 {
     struct link *const link = link_create(config, error);
     bool ok = link != NULL;
 
-    for (int i = 0; ok && i < jobs; i++, record.job++)
-        ok = send_one(link, error);
+    for (int i = 0; ok && i < jobs; i++, one.job++)
+        ok = send_one(link, &one, error);
     link_destroy(link);
+    return ok;
+}
+
+static pthread_barrier_t step_end;
+
+static void *be_node(void *config)
+{
+    static int count;
+    const uint32_t index = (uint32_t)g_atomic_int_add(&count, 1);
+    g_autofree char *name = g_strdup_printf("n%u", index);
+    struct made_up one = record;
+    struct error error;
+
+    one.id = index + 1;
+    one.node = name;
+    one.first_rank = index * one.ranks;
+    one.run_size = one.nodes * one.ranks;
+    pthread_barrier_wait(&step_end);
+    return send_all(config, one, &error) ? NULL : g_strdup(error.text);
+}
+
+static bool send_at_once(struct config *config, struct error *error)
+{
+    g_autoptr(GPtrArray) threads = g_ptr_array_new();
+    const uint32_t count = record.nodes;
+    bool ok = true;
+
+    pthread_barrier_init(&step_end, NULL, count);
+    for (uint32_t i = 0; i < count; i++)
+        g_ptr_array_add(threads, g_thread_new("node", be_node, config));
+    for (uint32_t i = 0; i < count; i++) {
+        g_autofree char *problem = g_thread_join(threads->pdata[i]);
+        if (problem)
+            ok = fail(error, "%s", problem);
+    }
     return ok;
 }
 
@@ -67,7 +104,7 @@ int main(int argc, char **argv)
     if (ok) {
         record.run = record.step;
         config_add_slurm(&config);
-        ok = send_all(&config, &error);
+        ok = record.nodes ? send_at_once(&config, &error) : send_all(&config, record, &error);
     }
     if (!ok)
         puts(error.text);

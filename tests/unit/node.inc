@@ -29,3 +29,18 @@ check_PROGRAMS += tests/unit/children
 tests_unit_children_SOURCES = tests/unit/children.c spank/children.c spank/thread.c tests/unit/unit.h
 tests_unit_children_CPPFLAGS = $(AM_CPPFLAGS)
 tests_unit_children_LDADD = $(node_test_libs)
+
+failing_flags = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray \
+	-Wl,--wrap=aligned_alloc,--wrap=strdup,--wrap=opendir,--wrap=openat,--wrap=renameat \
+	-Wl,--wrap=unlinkat,--wrap=fsync,--wrap=write
+
+check_PROGRAMS += tests/unit/delivery
+tests_unit_delivery_SOURCES = tests/unit/delivery.c tests/unit/failing.c tests/unit/failing.h
+tests_unit_delivery_CPPFLAGS = $(AM_CPPFLAGS) $(GLIB_CFLAGS)
+tests_unit_delivery_LDFLAGS = $(failing_flags)
+tests_unit_delivery_LDADD = $(node_test_libs) $(GLIB_LIBS)
+
+check_PROGRAMS += tests/unit/shortage
+tests_unit_shortage_SOURCES = tests/unit/shortage.c tests/unit/failing.c pmpi/courier.c
+tests_unit_shortage_LDFLAGS = $(failing_flags)
+tests_unit_shortage_LDADD = $(node_test_libs)
