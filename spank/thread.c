@@ -17,21 +17,21 @@ int thread_start(pthread_t *thread, void *(*function)(void *), void *argument)
     return status;
 }
 
-static struct timespec time_in(clockid_t clock, uint64_t ns)
+static struct timespec time_in(uint64_t ns)
 {
-    const uint64_t then = clock_ns(clock) + ns;
+    const uint64_t then = monotonic_ns() + ns;
     return (struct timespec){(time_t)(then / NS_PER_S), (long)(then % NS_PER_S)};
 }
 
 bool thread_join(pthread_t thread, uint64_t ns)
 {
-    const struct timespec deadline = time_in(CLOCK_REALTIME, ns);
-    return pthread_timedjoin_np(thread, NULL, &deadline) == 0;
+    const struct timespec deadline = time_in(ns);
+    return pthread_clockjoin_np(thread, NULL, CLOCK_MONOTONIC, &deadline) == 0;
 }
 
 bool thread_await(sem_t *posted, uint64_t ns)
 {
-    const struct timespec deadline = time_in(CLOCK_MONOTONIC, ns);
+    const struct timespec deadline = time_in(ns);
 
     while (sem_clockwait(posted, CLOCK_MONOTONIC, &deadline) != 0)
         if (errno != EINTR)
