@@ -250,19 +250,13 @@ every_job_has_its_summary() {
         <(sacct -aXnP -o SystemComment -j "$(cut -d' ' -f1 "$STEPS" | paste -sd,)")
 }
 
-@test "slurmdbd is down and comes back" {
+@test "slurmdbd is killed, and then MariaDB with our store and slurmdbd's" {
+    configure
+    "$BATS_TEST_DIRNAME/../../scripts/store-in-mariadb"
     start_load
     clusterctl kill slurmdbd
     more_steps
     clusterctl start slurmdbd
-    nothing_is_lost
-    eventually every_job_has_its_summary
-}
-
-@test "MariaDB, with our store and slurmdbd's, is down and comes back" {
-    configure
-    "$BATS_TEST_DIRNAME/../../scripts/store-in-mariadb"
-    start_load
     clusterctl kill mariadb
     more_steps
     (($(spooled) > 0))
@@ -499,9 +493,11 @@ skew() {
     skew n2 +90
     step --mpi-volume=quiet --nodes 2 $RING
     eventually prints 'COMPLETED|2|160000|no' show "$job" State,Ranks,Sent,Partial -XD
+    (($(date +%s) - $(date +%s --date "$(clusterctl log slurmd-n1 | tail -n 1 | cut -c2-20)") >= 240))
+    [[ $(logged .) == '' ]]
     holds '.jobs[0].elapsed < 30 and .jobs[0].mpi_time < 30' "$job" -X
-    clusterctl stop slurmd-n1 && clusterctl start slurmd-n1
-    clusterctl stop slurmd-n2 && clusterctl start slurmd-n2
+    skew n1 +0
+    skew n2 +0
 }
 
 @test "ids wrap while an earlier job's record waits" {
@@ -515,7 +511,8 @@ skew() {
     rm "$CLUSTER_DIR"/home/slurm/job_state*
     echo "FirstJobId=$id" >>"$ETC/slurm.conf"
     clusterctl start slurmctld
-    eventually prints $'n1\nn2' sinfo --noheader --Node --responding --states idle --format %N
+    clusterctl kill slurmd-n1
+    clusterctl start slurmd-n1 # or it registers only when asked
     n1_step --job-name later --ntasks 2 $RING
     ((job == id))
     clusterctl start mpiacctd
