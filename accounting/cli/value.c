@@ -136,6 +136,9 @@ void value_append(GString *line, const struct value *value, bool convert)
         else
             append_number(line, "", value->number, 1);
         break;
+    case VALUE_HUGE:
+        g_string_append(line, value->buffer);
+        break;
     case VALUE_FLAG:
         g_string_append(line, value->number ? "yes" : "no");
         break;
@@ -200,9 +203,10 @@ json_object *value_to_json(const struct value *value)
         return decimal_to_json(*value, VALUE_SPAN, (double)value->number / (double)NS_PER_S);
     case VALUE_PERCENT:
     case VALUE_RATIO:
+    case VALUE_HUGE:
         return decimal_to_json(*value, value->kind, value->real);
     default:
-        return json_object_new_int64((int64_t)MIN(value->number, INT64_MAX));
+        return json_object_new_uint64(value->number);
     }
 }
 

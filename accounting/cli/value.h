@@ -19,6 +19,7 @@ enum value_kind {
     VALUE_SPAN,     /* number: nanoseconds, written with the unit that fits */
     VALUE_PERCENT,  /* real */
     VALUE_RATIO,    /* real */
+    VALUE_HUGE,     /* real, and in buffer its digits: a count or bytes past 64 bits */
 };
 
 struct value {

@@ -230,7 +230,7 @@ GBytes *entry_pack(const struct entry *entry)
     message.end = entry->life.end;
     message.keys = (char **)entry->labels.key;
     message.n_keys = KEYS_OF_ENTRY;
-    message.sum = sum_to_message(&entry->sum, true, &room);
+    message.sum = sum_to_message(&entry->sum, &room);
     packing_append(packed, &message.base);
     return g_byte_array_free_to_bytes(packed);
 }

@@ -61,12 +61,12 @@ GBytes *parts_pack(GHashTable *parts)
         Book__Part *list = &message;
         Book__Parts one = BOOK__PARTS__INIT;
         struct sum_message room;
-        if (sum_is_zero_as_stored(&part->sum))
+        if (sum_is_zero(&part->sum))
             continue;
         message.name = (char *)part->name;
         message.has_size_class = part->size_class > 0;
         message.size_class = part->size_class;
-        message.sum = sum_to_message(&part->sum, true, &room);
+        message.sum = sum_to_message(&part->sum, &room);
         one.parts = &list;
         one.n_parts = 1;
         packing_append(packed, &one.base);

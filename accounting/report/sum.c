@@ -4,6 +4,9 @@
 
 _Static_assert(AMOUNT_COUNT < 64, "each has a bit in known");
 
+/* More than any site adds up to, and little enough that a share of it can be worked out. */
+#define MOST_HIGH UINT64_C(0x3fffffff)
+
 #define EACH_KNOWN(i, known)                                                                     \
     for (uint64_t rest = (known), i; rest != 0 && ((i) = (uint64_t)__builtin_ctzll(rest), true); \
          rest &= rest - 1)
@@ -84,15 +87,15 @@ void sum_share(struct sum *share, const struct sum *whole, struct span life, str
                        whole->amount[AMOUNT_JOBS]);
 }
 
-bool sum_is_zero_as_stored(const struct sum *sum)
+bool sum_is_zero(const struct sum *sum)
 {
     EACH_KNOWN (i, sum->known)
-        if ((uint64_t)sum->amount[i] != 0)
+        if (sum->amount[i] != 0)
             return false;
     return true;
 }
 
-Book__Sum *sum_to_message(const struct sum *sum, bool for_store, struct sum_message *room)
+Book__Sum *sum_to_message(const struct sum *sum, struct sum_message *room)
 {
     Book__Sum *const message = &room->message;
 
@@ -101,7 +104,7 @@ Book__Sum *sum_to_message(const struct sum *sum, bool for_store, struct sum_mess
     message->low = room->low;
     message->high = room->high;
     EACH_KNOWN (i, sum->known) {
-        const wide amount = for_store ? (uint64_t)sum->amount[i] : MAX(sum->amount[i], 0);
+        const wide amount = MAX(sum->amount[i], 0);
         room->high[message->n_low] = (uint64_t)(amount >> 64);
         room->low[message->n_low++] = (uint64_t)amount;
         message->n_high = amount >> 64 ? message->n_low : message->n_high;
@@ -115,7 +118,7 @@ void sum_from_message(struct sum *sum, const Book__Sum *message)
 
     *sum = (struct sum){0};
     EACH_KNOWN (i, message->known & ((UINT64_C(1) << AMOUNT_COUNT) - 1)) {
-        const wide high = next < message->n_high ? (uint32_t)message->high[next] : 0;
+        const wide high = next < message->n_high ? message->high[next] & MOST_HIGH : 0;
         if (next < message->n_low)
             sum_add_amount(sum, (enum amount)i, high << 64 | message->low[next++]);
     }

@@ -76,8 +76,7 @@ wide span_share(wide value, struct span life, struct span window);
 /* The same for each amount of a job or its part. The job counts as begun or as carried. */
 void sum_share(struct sum *share, const struct sum *whole, struct span life, struct span window);
 
-/* In stores an amount is kept modulo 2^64, so that whatever a job claims can be taken out again. */
-bool sum_is_zero_as_stored(const struct sum *sum);
+bool sum_is_zero(const struct sum *sum);
 
 /* A message and the arrays that it points into. */
 struct sum_message {
@@ -86,7 +85,7 @@ struct sum_message {
     uint64_t high[AMOUNT_COUNT];
 };
 
-Book__Sum *sum_to_message(const struct sum *sum, bool for_store, struct sum_message *room);
+Book__Sum *sum_to_message(const struct sum *sum, struct sum_message *room);
 void sum_from_message(struct sum *sum, const Book__Sum *message);
 
 #endif

@@ -282,7 +282,7 @@ static bool send_groups(struct report *report, struct error *error)
         Query__Group message = QUERY__GROUP__INIT;
         Query__Item item = QUERY__ITEM__INIT;
         struct sum_message room;
-        if (sum_is_zero_as_stored(&group->sum))
+        if (sum_is_zero(&group->sum))
             continue;
         if (page->len >= PAGE_SIZE) {
             if (!reader->take_page(reader->context, page->data, page->len, error))
@@ -290,7 +290,7 @@ static bool send_groups(struct report *report, struct error *error)
             g_byte_array_set_size(page, 0);
         }
         message.keys = (ProtobufCBinaryData){group->size, (uint8_t *)group->texts};
-        message.sum = sum_to_message(&group->sum, false, &room);
+        message.sum = sum_to_message(&group->sum, &room);
         item.group = &message;
         packing_append_item(page, &item);
     }

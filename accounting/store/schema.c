@@ -106,6 +106,8 @@ static const char *const migrations[] = {
     "  cluster {key text} NOT NULL,"
     "  uid BIGINT NOT NULL,"
     "  id BIGINT NOT NULL,"
+    /* All amounts as a book.Sum, if one is too great for its column. */
+    "  huge {bytes},"
     "  PRIMARY KEY (grain, term, period, cluster, uid, id)) {keyed};"
 
     "CREATE TABLE IF NOT EXISTS sum_parts ("

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "accounting/store/packing.h"
+
 #define ROW "grain = ? AND term = ? AND period = ? AND uid = ? AND id = ? AND cluster = ?"
 #define PARTS "period = ? AND sum_id = ? AND kind = ?"
 
@@ -22,22 +24,28 @@ struct change {
 
 struct statement *sums_select(struct store *store, const struct sums_row *like, const uint32_t *uid)
 {
-    return sql_bind_text(SQL(store,
-                             "SELECT id, uid, {sum keys}, {sum amounts} FROM sums WHERE grain = ?"
-                             " AND term = ? AND period = ? AND uid BETWEEN ? AND ? AND cluster = ?",
-                             like->grain, like->term, like->period, uid ? *uid : 0,
-                             uid ? *uid : UINT32_MAX),
-                         like->labels.key[KEY_CLUSTER]);
+    return sql_bind_text(
+        SQL(store,
+            "SELECT id, uid, {sum keys}, {sum amounts}, huge FROM sums WHERE grain = ?"
+            " AND term = ? AND period = ? AND uid BETWEEN ? AND ? AND cluster = ?",
+            like->grain, like->term, like->period, uid ? *uid : 0, uid ? *uid : UINT32_MAX),
+        like->labels.key[KEY_CLUSTER]);
 }
 
 static void read_amounts(struct statement *select, struct sum *sum)
 {
     int64_t value;
+    size_t size;
 
     *sum = (struct sum){0};
     for (enum amount i = 0; i < AMOUNT_COUNT; i++)
         if (amount_column(i) && sql_optional(select, &value))
-            sum_add_amount(sum, i, (uint64_t)value);
+            sum_add_amount(sum, i, value);
+    const uint8_t *const packed = sql_blob(select, &size);
+    Book__Sum *const huge = size > 0 ? book__sum__unpack(NULL, size, packed) : NULL;
+    if (huge)
+        sum_from_message(sum, huge);
+    book__sum__free_unpacked(huge, NULL);
 }
 
 bool sums_next(struct statement *select, struct sums_row *row)
@@ -217,18 +225,24 @@ static struct statement *bind_row(struct statement *statement, const struct chan
 
 static void write_row(struct store *store, const struct change *change, const struct sum *sum)
 {
+    g_autoptr(GByteArray) huge = g_byte_array_new();
+    struct sum_message room;
     struct statement *const replace =
         SQL(store,
-            "REPLACE INTO sums (grain, term, period, uid, id, {sum keys}, {sum amounts})"
-            " VALUES (?, ?, ?, ?, ?, {marks for sum keys}, {marks for sum amounts})",
+            "REPLACE INTO sums (grain, term, period, uid, id, {sum keys}, {sum amounts}, huge)"
+            " VALUES (?, ?, ?, ?, ?, {marks for sum keys}, {marks for sum amounts}, ?)",
             change->grain, change->term, change->period.start, change->labels.uid, change->id);
 
     for (enum key key = 0; key < KEY_COUNT; key++)
         if (key_info[key].column)
             sql_bind_text(replace, change->labels.key[key]);
-    for (enum amount i = 0; i < AMOUNT_COUNT; i++)
+    for (enum amount i = 0; i < AMOUNT_COUNT; i++) {
         if (amount_column(i))
-            sql_bind_optional(replace, sum_has(sum, i), (int64_t)(uint64_t)sum->amount[i]);
+            sql_bind_optional(replace, sum_has(sum, i), (int64_t)MIN(sum->amount[i], INT64_MAX));
+        if (sum->amount[i] > INT64_MAX && huge->len == 0)
+            packing_append(huge, &sum_to_message(sum, &room)->base);
+    }
+    sql_bind_bytes(replace, huge->len > 0 ? huge->data : NULL, huge->len);
     sql_run(replace);
 }
 
@@ -236,7 +250,7 @@ static void write_change(void *data, G_GNUC_UNUSED void *value, void *store)
 {
     const struct change *const change = data;
     struct statement *const select =
-        bind_row(sql_start(store, "SELECT {sum amounts} FROM sums WHERE " ROW), change);
+        bind_row(sql_start(store, "SELECT {sum amounts}, huge FROM sums WHERE " ROW), change);
     const bool is_new = !sql_row(select);
     struct sum sum = {0};
 
@@ -247,7 +261,7 @@ static void write_change(void *data, G_GNUC_UNUSED void *value, void *store)
         const struct posting *const posting = &g_array_index(change->postings, struct posting, i);
         add_share(&sum, &posting->entry->sum, posting, change->period);
     }
-    if (sum_is_zero_as_stored(&sum))
+    if (sum_is_zero(&sum))
         sql_run(bind_row(sql_start(store, "DELETE FROM sums WHERE " ROW), change));
     else
         write_row(store, change, &sum);

@@ -10,6 +10,7 @@
 
 static struct made_up record = {.ranks = 1, .sent = 100, .window = 4, .mpi_time = 1};
 static int jobs = 1;
+static int days_ago;
 static gboolean cut;
 
 #define NUMBER(name, variable, help)                         \
@@ -26,6 +27,7 @@ static const GOptionEntry options[] = {
     NUMBER("ranks", record.ranks, "the node's ranks, each of which sent 100 bytes"),
     NUMBER("run-size", record.run_size, "the ranks to expect"),
     NUMBER("format", record.format, "the record's format"),
+    NUMBER("days-ago", days_ago, "when the step ran"),
     {"cut", 0, 0, G_OPTION_ARG_NONE, &cut, "leave off the record's end", NULL},
     {0},
 };
@@ -103,6 +105,7 @@ int main(int argc, char **argv)
         g_option_context_parse(parser, &argc, &argv, NULL) && config_load(&config, NULL, &error);
     if (ok) {
         record.run = record.step;
+        record.start -= (uint64_t)days_ago * 24 * 3600;
         config_add_slurm(&config);
         ok = record.nodes ? send_at_once(&config, &error) : send_all(&config, record, &error);
     }

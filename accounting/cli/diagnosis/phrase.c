@@ -27,9 +27,9 @@ static struct phrase in_units(double amount, const struct unit *units)
 
 struct phrase phrase_bytes(double bytes)
 {
-    static const struct unit units[] = {{"B", 1024, 1024},   {"KiB", 1024, 1024},
-                                        {"MiB", 1024, 1024}, {"GiB", 1024, 1024},
-                                        {"TiB", 1024, 1024}, {"PiB", 0, 0}};
+    static const struct unit units[] = {
+        {"B", 1024, 1024},   {"KiB", 1024, 1024}, {"MiB", 1024, 1024}, {"GiB", 1024, 1024},
+        {"TiB", 1024, 1024}, {"PiB", 1024, 1024}, {"EiB", 0, 0}};
 
     return in_units(bytes, units);
 }

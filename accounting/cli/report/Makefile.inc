@@ -23,3 +23,8 @@ check_PROGRAMS += tests/unit/report_sums
 tests_unit_report_sums_SOURCES = tests/unit/report_sums.c tests/unit/history.c tests/unit/history.h
 tests_unit_report_sums_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
 tests_unit_report_sums_LDADD = $(REPORT_LDADD) $(scratch_libs)
+
+check_PROGRAMS += tests/unit/reports
+tests_unit_reports_SOURCES = tests/unit/reports.c
+tests_unit_reports_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
+tests_unit_reports_LDADD = $(REPORT_LDADD) $(scratch_libs)

@@ -1,5 +1,6 @@
 #include "accounting/cli/report/figures.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "accounting/cli/getters.h"
@@ -54,7 +55,28 @@ static GETTER(get_first_key)
     return keys->count > 0 && value_set_text(value, key_info[keys->key[0]].word);
 }
 
-/* A time that is too long for microseconds goes on in seconds. Anything else stops at 2^64. */
+/* A time that is too long for microseconds goes on in seconds. */
+static void set_huge(struct value *value, wide amount, const struct style *style)
+{
+    const uint64_t split = UINT64_C(10000000000000000000);
+    const bool converts = value->kind == VALUE_BYTES && style->layout != LAYOUT_JSON &&
+                          (style->unit > 0 || !style->no_convert);
+    const int power = style->unit > 0 ? style->unit : 6;
+
+    if (value->kind == VALUE_DURATION || value->kind == VALUE_SECONDS) {
+        value->kind = value->kind == VALUE_DURATION ? VALUE_ELAPSED : VALUE_COUNT;
+        value->number = (uint64_t)MIN(amount / US_PER_S, UINT64_MAX);
+        return;
+    }
+    value->kind = VALUE_HUGE;
+    if (converts)
+        g_snprintf(value->buffer, sizeof value->buffer, "%.2f%c",
+                   value->real / (double)(UINT64_C(1) << 10 * power), " KMGTPE"[power]);
+    else
+        g_snprintf(value->buffer, sizeof value->buffer, "%" PRIu64 "%019" PRIu64,
+                   (uint64_t)(amount / split), (uint64_t)(amount % split));
+}
+
 static GETTER(get_amount)
 {
     wide amount;
@@ -62,11 +84,10 @@ static GETTER(get_amount)
     if (!amount_of(row->line, argument, &amount))
         return false;
     value->real = (double)amount;
-    if (amount > UINT64_MAX && (value->kind == VALUE_DURATION || value->kind == VALUE_SECONDS)) {
-        value->kind = value->kind == VALUE_DURATION ? VALUE_ELAPSED : VALUE_COUNT;
-        amount /= US_PER_S;
-    }
-    return value_set_number(value, true, (uint64_t)MIN(amount, UINT64_MAX));
+    value->number = (uint64_t)amount;
+    if (amount > UINT64_MAX)
+        set_huge(value, amount, &row->line->result->question->style);
+    return true;
 }
 
 /* A job counts once for each function, so sizes would count it wrongly. */

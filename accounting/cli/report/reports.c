@@ -7,7 +7,7 @@
 
 // clang-format off
 const struct report_kind report_kinds[] = {
-    {"usage", "user", "Jobs,CoreHours,MPICoreHours,MPIPct,Sent,Received,ParallelEff",
+    {"usage", "user", "Jobs,CoreHours,MPICoreHours,MPIPct,Sent%8,Received%8,ParallelEff",
      "CoreHours", 0, KEY_COUNT, KEY_COUNT, false,
      "jobs, core-hours, core-hours in MPI, bytes and efficiency", NULL},
     {"waste", "job;program;user", "CoreHours,LostCoreHours,ParallelEff,Cause",

@@ -107,7 +107,7 @@ static struct cell cell_of(const struct line *line, const char *name)
     else if (field->kind == VALUE_BYTES)
         phrase = phrase_bytes(cell.size);
     else if (field->kind == VALUE_COUNT)
-        phrase = phrase_number(value.number);
+        phrase = phrase_number(metric_of_real(cell.size));
     else if (field->kind == VALUE_PERCENT || field->kind == VALUE_RATIO)
         phrase = phrase_percent(field->kind == VALUE_RATIO ? cell.size : cell.size / 100);
     g_autoptr(GString) text = g_string_new(phrase.text);
