@@ -120,7 +120,8 @@ bool reply_to_query(const struct peer *peer, struct viewer *viewer, struct write
     const struct config *const config = peer->config;
     struct answer answer = {peer, viewer};
     const struct store_reader reader = {may_see, send_page, &answer,
-                                        *config->cluster_name ? config->cluster_name : NULL};
+                                        *config->cluster_name ? config->cluster_name : NULL,
+                                        &viewer->accounts};
 
     if (!is_wanted(&answer, error) || !send_frame(peer, FRAME_ACCEPTED, NULL, 0, error))
         return false;

@@ -335,6 +335,7 @@ static bool set_up(struct report *report, const Query__Request *request, struct 
     }
     /* Whoever may see a job of no user and no account sees all. */
     report->scope.restricted = !may_see(report->reader, UINT32_MAX, NULL);
+    report->scope.accounts = report->reader->accounts ? *report->reader->accounts : NULL;
     report->grain = grain_for(report);
     report->maker.now = report->scope.now = (int64_t)(wall_us() / US_PER_S);
     report->maker.with_records = tab->parts != PARTS_NONE || key_list_has(&tab->keys, KEY_CAUSE);

@@ -78,6 +78,8 @@ struct store_reader {
     bool (*take_page)(void *context, const uint8_t *page, size_t size, struct error *error);
     void *context;
     const char *cluster; /* for a request that names none. NULL means all */
+    /* Once may_see has refused a job, the list of accounts that it allows. May be NULL. */
+    char *const *accounts;
 };
 
 /* Answers a request in the order of submission. */

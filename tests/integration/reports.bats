@@ -47,8 +47,10 @@ slurm_seconds() {
         format=Cluster,SlurmHours,MeasuredHours,NoMPIHours,UncountedHours,UnrecordedHours
     prints "user2|$(slurm_seconds 2,4)" report coverage "${TODAY[@]}" by=user users=user2 \
         format=User,SlurmHours
-    refuses "needs Slurm's accounting" env SLURM_CONF=/dev/null MPIACCT_CONF="$CONF" \
-        MPIACCT_DB="$CLUSTER_DIR/store/mpiacct.db" mpiacct-report coverage "${TODAY[@]}"
+    clusterctl stop slurmdbd
+    run -1 mpiacct-report coverage "${TODAY[@]}"
+    clusterctl start slurmdbd
+    [[ $output == *"needs Slurm's accounting, and sacct says"* ]]
 }
 
 @test "by default the period is yesterday, and an empty report says so" {
@@ -105,7 +107,8 @@ by_sreport() {
     local start period
     start=$(date -d '3 days ago 18:20:07' +%s)
     mariadb --no-defaults slurm_acct_db --execute \
-        "UPDATE demo_job_table SET time_start = $start, time_eligible = $start WHERE id_job = 2"
+        "UPDATE demo_job_table SET time_start = $start, time_eligible = $start WHERE id_job = 2;
+        UPDATE demo_event_table SET time_start = $start - 864000"
     sacctmgr --immediate rollup "$(date -d '4 days ago' +%F)" "$(date +%FT%H:00)"
     # A late record makes the collector ask about the job again.
     send-record --job 2 --step 7 --uid "$(id -u user2)"

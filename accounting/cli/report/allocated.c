@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <pwd.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "accounting/store/filter.h"
 #include "common/text.h"
@@ -18,15 +19,18 @@ enum {
 
 static bool is_wanted(const struct result *result, const struct labels *labels)
 {
+    const Query__Scope *const scope = result->scope;
     Query__Filter filter = result->question->selection.filter;
-    const struct passwd *const user = filter.n_uids > 0 ? getpwnam(labels->key[KEY_USER]) : NULL;
+    const struct passwd *const user =
+        filter.n_uids > 0 || scope->restricted ? getpwnam(labels->key[KEY_USER]) : NULL;
     const struct candidate job = {.cluster = labels->key[KEY_CLUSTER],
                                   .account = labels->key[KEY_ACCOUNT],
                                   .uid = user ? (int64_t)user->pw_uid : -1};
 
     filter.since = 0;
     filter.n_clusters = 0;
-    return filter_takes_job(&filter, &job, false);
+    return filter_takes_job(&filter, &job, false) && (!scope->restricted || job.uid == getuid() ||
+                                                      text_list_has(scope->accounts, job.account));
 }
 
 /* text is "cluster|user|account|seconds". sreport's lines for whole accounts have no user. */
@@ -114,8 +118,7 @@ static bool ask_cluster(struct result *result, const char *cluster, struct error
     const struct span hours = {start_of_hour(all.start + HOUR - 1),
                                start_of_hour(MIN(all.end, scope->now - ROLL_UP_DELAY))};
 
-    /* sreport would show others' usage even to those who may not see their jobs. */
-    if (scope->restricted || all.end - all.start <= LONGEST_LISTING)
+    if (all.end - all.start <= LONGEST_LISTING)
         return ask(result, cluster, all, false, error);
     return ask(result, cluster, (struct span){all.start, hours.start}, false, error) &&
            ask(result, cluster, hours, true, error) &&
