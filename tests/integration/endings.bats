@@ -22,13 +22,15 @@ ended_in() {
 
 # ends HOW CALL
 ends() {
-    local library mpi
+    local library mpi call=$2
     for library in openmpi4 mpich4; do
         mpi=$(mpi_srun_type $library)
         job=$(next_job)
         run ! user srun --mpi-volume=quiet --kill-on-bad-exit --mpi="$mpi" "${FOUR_RANKS[@]}" \
             "./ring-$library" "end=$1"
-        ended_in "$2"
+        # MPICH 4.2's MPI_Abort returns, and the rank says so before it is killed.
+        [[ $1 != abort || $output != *hanging* ]] || call=null
+        ended_in "$call"
         holds 'all(.ranks[]; .total_cpu > 0)' "$job" --ranks
     done
 }

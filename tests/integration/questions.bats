@@ -147,10 +147,12 @@ stat_matches() {
     mpiacct-stat -j "$job" "${@:2}" | grep -E "$1"
 }
 
-# Between two ranks, each sends its part of a reduction as it is, in one message.
+# Between two ranks, each sends its part of a reduction as it is, in one message. Open MPI 5's
+# han would add more.
 @test "mpiacct-stat shows internal traffic while the program runs" {
     configure MinSnapshotInterval=1
-    start_batch 'srun ./ailing-openmpi4 healthy 60' --mpi-volume=internal,interval=1 --nodes 2
+    OMPI_MCA_coll=^han start_batch 'srun ./ailing-openmpi4 healthy 60' \
+        --mpi-volume=internal,interval=1 --nodes 2
     eventually stat_matches '^ +MPI_Allreduce +[0-9]+ +([1-9][0-9]* B) +\1 +[1-9][0-9]*$'
     eventually stat_matches '^([1-9][0-9]*)\|\1$' -nP -o SentCollective,SentInternal
     scancel "$job"
