@@ -162,6 +162,7 @@ noted() {
 
 @test "an MPI that is linked into the program runs, uncounted" {
     gcc -o "$WORK/whole" "$PROGRAMS/ring.c" -I"/usr/include/$(gcc -print-multiarch)/mpich" \
+        -L"/usr/lib/$(gcc -print-multiarch)/mpich/lib" \
         -l:libmpich.a -lhwloc -l:libucp.so.0 -l:libucs.so.0 -lm
     unchanged --mpi=pmi2 ./whole
     holds '.ranks[0].sent == null and .ranks[0].total_cpu > 0' "$job" --ranks
