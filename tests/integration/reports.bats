@@ -56,7 +56,7 @@ slurm_seconds() {
 @test "by default the period is yesterday, and an empty report says so" {
     run -0 --separate-stderr mpiacct-report usage users=nobody
     prints '' printf %s "$output"
-    [[ $stderr == *"$(date -d yesterday +%F)T00:00:00 to $(date +%F)T00:00:00; end=now"* ]]
+    [[ ${stderr-} == *"$(date -d yesterday +%F)T00:00:00 to $(date +%F)T00:00:00; end=now"* ]]
 }
 
 @test "each report has every layout" {

@@ -47,7 +47,7 @@ static void write_calls(FILE *file, const struct profile *profile)
     for (size_t column = 0; column < CALL_COLUMNS; column++)
         cells[column] = (struct cell){call_headings[column], .is_name = column == 0};
     markup_section(file, "Top calls", "Over all ranks. The share is of the ranks' whole time.");
-    markup_table_begin(file, cells, CALL_COLUMNS);
+    markup_table_begin(file, cells, CALL_COLUMNS, "");
     for (unsigned i = 0; i < MIN(profile->calls->len, TOP_CALLS); i++) {
         const struct call_cells call = facts_of_call(profile, i);
         for (size_t column = 0; column < CALL_COLUMNS; column++)

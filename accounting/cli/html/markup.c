@@ -26,7 +26,7 @@ static const char style[] =
     "text-decoration:underline}\n"
     "[aria-sort]{color:var(--ink)}[aria-sort=ascending]:after{content:' \\25b4'}"
     "[aria-sort=descending]:after{content:' \\25be'}\n"
-    "tr>:last-child{width:25%}td div{height:.8em;background:var(--s1)}\n"
+    ".bar{width:22%;text-align:left;padding-left:1.6em}td div{height:.8em;background:#8d9aac}\n"
     "svg{display:block;width:100%;min-width:640px}svg text{fill:var(--faint);font-size:12px}\n"
     "svg line{stroke:var(--rule)}svg .group{stroke:var(--faint)}svg g:hover{opacity:.75}\n"
     "svg rect{shape-rendering:crispEdges}svg .frame{fill:none;stroke:var(--rule)}\n"
@@ -38,8 +38,8 @@ static const char style[] =
 
 /* Numbers sort greatest first, and names from A. A second click turns the order round. */
 static const char script[] =
-    "addEventListener('DOMContentLoaded',()=>{for(const th of document.querySelectorAll('th')){"
-    "if(!th.textContent.trim())continue;"
+    "addEventListener('DOMContentLoaded',()=>{for(const th of "
+    "document.querySelectorAll('th:not(.bar)')){"
     "const button=document.createElement('button');button.append(...th.childNodes);"
     "th.append(button);button.onclick=()=>{"
     "const [head,...rows]=th.closest('table').rows,i=th.cellIndex,name=th.className=='name',"
@@ -122,12 +122,12 @@ void markup_tiles(FILE *file, const struct tile *tiles, size_t count)
     fputs("</div>\n", file);
 }
 
-void markup_table_begin(FILE *file, const struct cell *headings, size_t count)
+void markup_table_begin(FILE *file, const struct cell *headings, size_t count, const char *bar)
 {
     fputs("<div class=wide><table>\n<tr>", file);
     for (size_t i = 0; i < count; i++)
         markup(file, "<th%s>%s", headings[i].is_name ? " class=name" : "", headings[i].text);
-    fputs("<th>\n", file);
+    markup(file, "<th class=bar>%s\n", bar);
 }
 
 void markup_table_row(FILE *file, const struct cell *cells, size_t count, double share)
@@ -138,7 +138,7 @@ void markup_table_row(FILE *file, const struct cell *cells, size_t count, double
             markup(file, "<td class=name>%s", cells[i].text);
         else
             markup(file, "<td data-size=%g>%s", cells[i].size, cells[i].text);
-    fprintf(file, "<td><div style='width:%.1f%%'></div>\n", 100 * MIN(share, 1));
+    fprintf(file, "<td class=bar><div style='width:%.1f%%'></div>\n", 100 * MIN(share, 1));
 }
 
 void markup_table_end(FILE *file)

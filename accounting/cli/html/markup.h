@@ -32,8 +32,8 @@ struct cell {
     double size; /* by which a cell that is no name is sorted */
 };
 
-/* A row ends in a bar whose length is share, from 0 to 1. */
-void markup_table_begin(FILE *file, const struct cell *headings, size_t count);
+/* A row ends in a bar whose length is share, from 0 to 1. bar is the heading over those. */
+void markup_table_begin(FILE *file, const struct cell *headings, size_t count, const char *bar);
 void markup_table_row(FILE *file, const struct cell *cells, size_t count, double share);
 void markup_table_end(FILE *file);
 

@@ -261,15 +261,15 @@ static char *date_of(int64_t time)
     return g_string_free(text, false);
 }
 
-char *result_describe_scope(const struct result *result)
+char *result_describe_scope(const struct result *result, const char *time_format)
 {
     const Query__Scope *const scope = result->scope;
     g_autoptr(GString) text = g_string_new("");
 
     for (size_t i = 0; i < scope->n_clusters; i++)
         g_string_append_printf(text, "%s, ", scope->clusters[i]);
-    times_append(text, scope->since, NULL, 0);
-    times_append(g_string_append(text, " to "), scope->until, NULL, 0);
+    times_append(text, scope->since, time_format, 0);
+    times_append(g_string_append(text, " to "), scope->until, time_format, 0);
     return value_printable(text->str);
 }
 

@@ -59,7 +59,7 @@ struct line *result_line(struct result *result, const struct labels *labels);
 void result_rank(struct result *result, const struct field *field, uint64_t count, bool by_keys);
 
 /* As "demo, 2027-01-01T00:00:00 to 2027-01-02T00:00:00". Free it with g_free. */
-char *result_describe_scope(const struct result *result);
+char *result_describe_scope(const struct result *result, const char *time_format);
 
 /* A sentence for each thing that its reader should know of what it covers. */
 GPtrArray *result_caveats(const struct result *result);

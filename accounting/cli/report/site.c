@@ -138,7 +138,7 @@ static void write_rows(FILE *file, const struct section *section, const struct r
         cells[count] = (struct cell){section->cells[count][0], .is_name = is_name};
         names += is_name;
     }
-    markup_table_begin(file, cells, count);
+    markup_table_begin(file, cells, count, cells[names].text);
     const double greatest = size_of(result->lines->pdata[0], section->cells[names][1]);
     for (unsigned row = 0; row < result->lines->len; row++) {
         for (size_t i = 0; i < count; i++)
@@ -353,7 +353,7 @@ static void write_coverage(FILE *file, const struct result *result, const struct
 
 static void write_head(FILE *file, const struct result *whole)
 {
-    g_autofree char *scope = result_describe_scope(whole);
+    g_autofree char *scope = result_describe_scope(whole, "%F %R");
     g_autoptr(GPtrArray) caveats = result_caveats(whole);
 
     markup_begin(file, "MPI usage", true);

@@ -101,7 +101,7 @@ static bool print(const struct question *question, const struct report_kind *kin
 {
     struct output *const output = output_create(file, &question->style, columns, kind->name);
     const bool for_people = output_takes_remarks(output) && !question->style.no_header;
-    g_autofree char *scope = result_describe_scope(results->pdata[0]);
+    g_autofree char *scope = result_describe_scope(results->pdata[0], NULL);
 
     for (unsigned i = 0; i < results->len; i++) {
         const struct result *const result = results->pdata[i];
