@@ -43,6 +43,8 @@ every_launcher() {
     run -0 user salloc --mpi-volume=quiet "${FOUR_RANKS[@]}" "$mpirun" "$ring"
     one_whole_run "$output"
 
+    # Slurm 26.05 sets these in a batch script too, and Open MPI 4 then looks for srun's PMIx.
+    [[ $1 != openmpi4 ]] || ring="env -u SLURM_STEP_ID -u SLURM_STEPID $ring"
     batch "$ring" --mpi-volume=quiet
     ring_counted 1
 }

@@ -21,6 +21,8 @@ add_extern_step() {
 with_node_munge() {
     local node
     sed -i "s|^AuthInfo=.*|AuthInfo=socket=$NODE_MUNGE_SOCKET|" "$SLURM_CONF"
+    # At munge's default path PMIx would use it too, which conda-forge's cannot.
+    export PMIX_MCA_psec=native
     mkdir -p "${NODE_MUNGE_SOCKET%/*}"
     ln -sf "$MUNGE_SOCKET" "$NODE_MUNGE_SOCKET"
     for node in "${NODES[@]}"; do
