@@ -2,6 +2,7 @@
  * each record, and sends the record again until a collector has acknowledged it. */
 #include <inttypes.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -164,6 +165,7 @@ int main(int argc, char **argv)
         fprintf(stderr, "load: %s\n", error.text);
         return EXIT_FAILURE;
     }
+    signal(SIGPIPE, SIG_IGN); /* libmunge raises it when munged is overrun */
     config_add_slurm(&config);
     load = g_ptr_array_new();
     (nodes > 0 ? make_big_step : make_stream)(wall_us() / US_PER_S);

@@ -7,9 +7,9 @@
  *   for each place in Values, a series of the ranks that have it
  *   for each list of the timeline, its length as a series of one, and then the list
  *
- * A series is a byte, with the width of its least number in the high half and that of the greatest
- * difference from it in the low half; then the least number; then the lowest byte of each
- * difference, and so on up. */
+ * A series is two bytes, which give the bits in its least number and in the greatest difference from
+ * that; then the least number; then the lowest byte of each difference, and so on up. Bits that
+ * fill no byte come last, with no gaps between them. */
 #include "accounting/store/blob.h"
 
 #include <stdlib.h>
@@ -19,9 +19,37 @@
 /* What is past these limits stays in the record, so that no blob grows much. */
 enum { MOST_VALUES = 64, MOST_TAKEN = 1 << 20, MOST_MOMENTS = 4096, TIMELINE_LISTS = 6 };
 
-static unsigned width_of(uint64_t number)
+static unsigned bits_in(uint64_t number)
 {
-    return number > 0 ? (g_bit_storage(number) + 7) / 8 : 0;
+    return number > 0 ? g_bit_storage(number) : 0;
+}
+
+static size_t size_of_bits(size_t count, unsigned bits)
+{
+    return bits / 8 * count + (bits % 8 * count + 7) / 8;
+}
+
+static void put_bits(GByteArray *out, const uint64_t *numbers, size_t count, uint64_t least,
+                     unsigned bits)
+{
+    const unsigned used = out->len;
+    uint8_t *end = g_byte_array_set_size(out, used + (unsigned)size_of_bits(count, bits))->data + used;
+
+    for (unsigned shift = 0; shift < bits; shift += 8) {
+        const unsigned width = MIN(bits - shift, 8);
+        unsigned pending = 0;
+        unsigned filled = 0;
+        for (size_t i = 0; i < count; i++) {
+            pending |= (unsigned)(uint8_t)((numbers[i] - least) >> shift) << filled;
+            if ((filled += width) >= 8) {
+                *end++ = (uint8_t)pending;
+                pending >>= 8;
+                filled -= 8;
+            }
+        }
+        if (filled > 0)
+            *end++ = (uint8_t)pending;
+    }
 }
 
 static void put_series(GByteArray *out, const uint64_t *numbers, size_t count)
@@ -33,17 +61,10 @@ static void put_series(GByteArray *out, const uint64_t *numbers, size_t count)
         least = MIN(least, numbers[i]);
         greatest = MAX(greatest, numbers[i]);
     }
-    const unsigned least_width = width_of(least);
-    const unsigned width = width_of(greatest - least);
-    const unsigned used = out->len;
-    uint8_t *end =
-        g_byte_array_set_size(out, used + 1 + least_width + width * (unsigned)count)->data + used;
-    *end++ = (uint8_t)(least_width << 4 | width);
-    for (unsigned byte = 0; byte < least_width; byte++)
-        *end++ = (uint8_t)(least >> 8 * byte);
-    for (unsigned byte = 0; byte < width; byte++)
-        for (size_t i = 0; i < count; i++)
-            *end++ = (uint8_t)((numbers[i] - least) >> 8 * byte);
+    const uint8_t bits[] = {(uint8_t)bits_in(least), (uint8_t)bits_in(greatest - least)};
+    g_byte_array_append(out, bits, sizeof bits);
+    put_bits(out, &least, 1, 0, bits[0]);
+    put_bits(out, numbers, count, least, bits[1]);
 }
 
 struct input {
@@ -60,26 +81,45 @@ static const uint8_t *take(struct input *input, size_t size)
     return input->data - size;
 }
 
-static bool get_series(struct input *input, uint64_t *numbers, size_t count)
+static bool get_bits(struct input *input, uint64_t *numbers, size_t count, uint64_t least,
+                     unsigned bits)
 {
-    const uint8_t *const widths = take(input, 1);
-    uint64_t least = 0;
+    const uint8_t *bytes = bits <= 64 ? take(input, size_of_bits(count, bits)) : NULL;
 
-    if (!widths)
+    if (!bytes)
         return false;
-    const unsigned least_width = *widths >> 4;
-    const unsigned width = *widths & 15;
-    const uint8_t *bytes = take(input, least_width + width * count);
-    if (!bytes || MAX(least_width, width) > sizeof least)
-        return false;
-    for (unsigned byte = 0; byte < least_width; byte++)
-        least |= (uint64_t)*bytes++ << 8 * byte;
     for (size_t i = 0; i < count; i++)
         numbers[i] = least;
-    for (unsigned byte = 0; byte < width; byte++)
-        for (size_t i = 0; i < count; i++)
-            numbers[i] += (uint64_t)*bytes++ << 8 * byte;
+    for (unsigned shift = 0; shift < bits; shift += 8) {
+        const unsigned width = MIN(bits - shift, 8);
+        unsigned pending = 0;
+        unsigned filled = 0;
+        for (size_t i = 0; i < count; i++, pending >>= width, filled -= width) {
+            if (filled < width) {
+                pending |= (unsigned)*bytes++ << filled;
+                filled += 8;
+            }
+            numbers[i] += (uint64_t)(pending & ((1U << width) - 1)) << shift;
+        }
+    }
     return true;
+}
+
+static bool get_series(struct input *input, uint64_t *numbers, size_t count)
+{
+    const uint8_t *const bits = take(input, 2);
+    uint64_t least;
+
+    return bits && get_bits(input, &least, 1, 0, bits[0]) &&
+           get_bits(input, numbers, count, least, bits[1]);
+}
+
+/* Sent is as a rule the sum of its three parts, which makes one of them 0. Twice undoes it. */
+static void swap_on_node(uint64_t *value, size_t length)
+{
+    if (length > METRIC_SENT_OFF_NODE)
+        value[METRIC_SENT_ON_NODE] ^=
+            value[METRIC_SENT] - value[METRIC_SENT_COLLECTIVE] - value[METRIC_SENT_OFF_NODE];
 }
 
 static void take_out_ranks(GByteArray *out, Record__Node *record)
@@ -97,6 +137,7 @@ static void take_out_ranks(GByteArray *out, Record__Node *record)
         rank->rank = 0;
         lengths[i] = length <= MOST_VALUES && taken < MOST_TAKEN ? length : 0;
         rank->values->n_value -= lengths[i];
+        swap_on_node(rank->values->value, lengths[i]);
         taken += lengths[i];
         longest = MAX(longest, lengths[i]);
     }
@@ -150,6 +191,8 @@ static bool put_back_ranks(struct input *input, Record__Node *record)
             if (place < lengths[i])
                 record->ranks[i]->values->value[place] = series[next++];
     }
+    for (size_t i = 0; i < count; i++)
+        swap_on_node(record->ranks[i]->values->value, lengths[i]);
     return true;
 }
 
