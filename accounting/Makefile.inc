@@ -8,6 +8,7 @@ accounting_store_libstore_la_SOURCES = \
 	accounting/store/add.c \
 	accounting/store/blob.c accounting/store/blob.h \
 	accounting/store/columns.c accounting/store/columns.h \
+	accounting/store/copy.c accounting/store/copy.h \
 	accounting/store/dialect.h accounting/store/driver.h \
 	accounting/store/filter.c accounting/store/filter.h \
 	accounting/store/find.c accounting/store/find.h \

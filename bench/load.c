@@ -103,7 +103,8 @@ static void *send_some(void *unused)
     pthread_barrier_wait(&ready);
     for (unsigned i; (i = taken++) < load->len;) {
         const uint64_t due = rate > 0 ? start + i * NS_PER_S / (uint64_t)rate : monotonic_ns();
-        g_usleep(elapsed(monotonic_ns(), due) / NS_PER_US);
+        if (rate > 0)
+            g_usleep(elapsed(monotonic_ns(), due) / NS_PER_US);
         deliver(load->pdata[i]);
         waits[i] = elapsed(due, monotonic_ns());
     }
@@ -112,7 +113,7 @@ static void *send_some(void *unused)
 
 static double send_all(void)
 {
-    g_autofree pthread_t *threads = g_new(pthread_t, (size_t)senders);
+    pthread_t *const threads = g_new(pthread_t, (size_t)senders);
     pthread_attr_t small;
 
     pthread_attr_init(&small);
@@ -125,6 +126,7 @@ static double send_all(void)
     pthread_barrier_wait(&ready);
     for (int i = 0; i < senders; i++)
         pthread_join(threads[i], NULL);
+    g_free(threads);
     return (double)elapsed(start, monotonic_ns()) / NS_PER_S;
 }
 

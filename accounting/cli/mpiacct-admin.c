@@ -8,6 +8,7 @@
 #include "accounting/check/check.h"
 #include "accounting/cli/flags.h"
 #include "accounting/cli/manual.h"
+#include "accounting/cli/tasks.h"
 #include "accounting/node/delivery.h"
 #include "accounting/node/rundir.h"
 #include "accounting/node/spool.h"
@@ -75,8 +76,11 @@ static const struct task_entry {
     bool (*run)(struct config *config, const char *operand, struct error *error);
     const char *help;
 } tasks[] = {
+    {"backup", "FILE", task_backup, "copy the store, as it is now, into a new SQLite file"},
     {"check", NULL, check, "test the installation on this host, and print how to fix it"},
     {"flush", NULL, flush, "send this node's spooled records to the collector"},
+    {"move", "FILE", task_move,
+     "copy a SQLite store or a backup into the empty one that Storage names"},
     {"purge", NULL, purge,
      "apply PurgeRanksAfter and PurgeJobsAfter now, as the collector does each minute"},
     {0},

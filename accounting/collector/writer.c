@@ -10,8 +10,6 @@ enum {
     MOST_RECORDS = 1024,
     /* While records come in crowds, each commit waits this long for more to share its cost. */
     LINGER_US = 10000,
-    MOST_TRIES = 20,
-    LONGEST_BACKOFF_US = 20000,
 };
 
 struct writer {
@@ -65,9 +63,8 @@ static bool commit(const struct writer *writer, const GPtrArray *arrivals,
             health->last_commit = wall_us() / US_PER_S;
             return true;
         }
-        if (!store_lost_race(writer->store) || tries == MOST_TRIES)
+        if (!store_retry(writer->store, tries))
             return false;
-        g_usleep((gulong)g_random_int_range(0, LONGEST_BACKOFF_US));
     }
 }
 

@@ -28,7 +28,8 @@ accounting_cli_mpiacct_run_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
 accounting_cli_mpiacct_run_LDADD = accounting/node/libnode.la $(DIAGNOSIS_LDADD)
 
 sbin_PROGRAMS += accounting/cli/mpiacct-admin
-accounting_cli_mpiacct_admin_SOURCES = accounting/cli/mpiacct-admin.c
+accounting_cli_mpiacct_admin_SOURCES = accounting/cli/mpiacct-admin.c accounting/cli/tasks.h \
+	accounting/cli/backup.c accounting/cli/move.c
 accounting_cli_mpiacct_admin_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
 accounting_cli_mpiacct_admin_LDADD = accounting/check/libcheck.la accounting/cli/libflags.la \
 	accounting/store/libstore.la $(node_libs)

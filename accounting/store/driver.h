@@ -1,4 +1,5 @@
-/* What sql.c and schema.c ask of a database. Only the two drivers know one from the other. */
+/* What sql.c, schema.c and copy.c ask of a database. Only the two drivers know one from the other.
+ */
 #ifndef MPIACCT_STORE_DRIVER_H
 #define MPIACCT_STORE_DRIVER_H
 
@@ -64,6 +65,9 @@ extern const struct driver sqlite_driver, mariadb_driver;
 
 /* Returns NULL if the database cannot be opened. */
 struct store *sql_open(const char *location, enum store_mode mode, struct error *error);
+
+/* Like store_begin, even if the store is an unfinished copy or has no tables. */
+void sql_begin_writing(struct store *store);
 
 static inline bool mode_creates(enum store_mode mode)
 {

@@ -117,6 +117,9 @@ static const char *const migrations[] = {
     "  data {bytes} NOT NULL,"
     "  PRIMARY KEY (period, sum_id, kind)) {numbered};"
 
+    /* It has a row while the store is an unfinished copy. See copy.h. */
+    "CREATE TABLE IF NOT EXISTS copying (token BIGINT PRIMARY KEY) {keyed};"
+
     "CREATE TABLE IF NOT EXISTS local_ids (last_id BIGINT PRIMARY KEY) {keyed};",
 };
 
@@ -163,9 +166,21 @@ static int64_t read_version(struct store *store)
     return version;
 }
 
+static void check_whole(struct store *store)
+{
+    if (sql_value(sql_start(store, "SELECT token FROM copying")))
+        sql_fail(store, "a move into it is not finished; wait, or run mpiacct-admin move again");
+}
+
+void store_begin(struct store *store)
+{
+    sql_begin_writing(store);
+    check_whole(store);
+}
+
 static void upgrade(struct store *store)
 {
-    store_begin(store);
+    sql_begin_writing(store);
     /* Read again, since another process may have done the work by now. */
     for (int64_t version = read_version(store); version >= 0 && version < VERSION; version++) {
         sql_script(store, migrations[version]);
@@ -185,14 +200,20 @@ static bool set_up(struct store *store, enum store_mode mode, struct error *erro
             sql_fail(store, version == 0 ? "it is empty"
                                          : "it has an older version; mpiacctd or mpiacct-run "
                                            "upgrades it");
+        check_whole(store);
         columns_define(store, false);
     }
     if (!sql_finish(store, error))
         return false;
     store->driver->adopt(store, mode, version == 0);
-    if (mode_creates(mode))
-        upgrade(store);
-    return sql_finish(store, error);
+    for (int tries = 1;; tries++) {
+        if (mode_creates(mode))
+            upgrade(store);
+        if (sql_finish(store, error))
+            return true;
+        if (!store_retry(store, tries))
+            return false;
+    }
 }
 
 struct store *store_create(const char *location, enum store_mode mode, struct error *error)

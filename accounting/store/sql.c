@@ -7,7 +7,7 @@
 #include "accounting/store/driver.h"
 #include "common/config.h"
 
-enum { GUARD_ROWS = 64 };
+enum { GUARD_ROWS = 64, MOST_TRIES = 50, LONGEST_BACKOFF_US = 20000 };
 
 void sql_fail(struct store *store, const char *reason)
 {
@@ -92,9 +92,12 @@ void sql_script(struct store *store, const char *text)
         store->driver->script(store, expanded);
 }
 
-bool store_lost_race(const struct store *store)
+bool store_retry(const struct store *store, int tries)
 {
-    return store->lost_race;
+    if (!store->lost_race || tries >= MOST_TRIES)
+        return false;
+    g_usleep((gulong)g_random_int_range(0, LONGEST_BACKOFF_US));
+    return true;
 }
 
 bool store_has_room(struct store *store, uint64_t bytes)
@@ -110,7 +113,7 @@ bool store_has_room(struct store *store, uint64_t bytes)
     return disk.f_bavail * disk.f_frsize + spare >= bytes;
 }
 
-void store_begin(struct store *store)
+void sql_begin_writing(struct store *store)
 {
     store->lost_race = false;
     if (!store->failed)

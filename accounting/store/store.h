@@ -34,8 +34,9 @@ void store_set_guard(struct store *store, store_guard *go_on, void *context);
 void store_begin(struct store *store);
 bool store_commit(struct store *store, struct error *error);
 
-/* Whether the last transaction failed only because another came first, as on a Galera cluster. */
-bool store_lost_race(const struct store *store);
+/* After a failed commit, which was the last of so many tries: if it failed only because another
+ * came first, as on a Galera cluster, waits a moment and returns true. */
+bool store_retry(const struct store *store, int tries);
 
 /* Whether the store could take so many bytes more. True if its disk is another host's. Call it
  * between transactions, on a store that was opened with STORE_SERVE. */

@@ -11,6 +11,21 @@ tests_unit_store_file_SOURCES = tests/unit/store_file.c
 tests_unit_store_file_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
 tests_unit_store_file_LDADD = $(scratch_libs)
 
+check_PROGRAMS += tests/unit/store_copy
+tests_unit_store_copy_SOURCES = tests/unit/store_copy.c
+tests_unit_store_copy_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
+tests_unit_store_copy_LDADD = $(scratch_libs)
+
+check_PROGRAMS += tests/unit/store_records
+tests_unit_store_records_SOURCES = tests/unit/store_records.c
+tests_unit_store_records_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
+tests_unit_store_records_LDADD = bench/libsynthetic.la $(scratch_libs)
+
+check_PROGRAMS += tests/unit/store_sql
+tests_unit_store_sql_SOURCES = tests/unit/store_sql.c
+tests_unit_store_sql_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
+tests_unit_store_sql_LDADD = $(scratch_libs)
+
 check_PROGRAMS += tests/unit/store_jobs
 tests_unit_store_jobs_SOURCES = tests/unit/store_jobs.c
 tests_unit_store_jobs_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
