@@ -44,7 +44,7 @@ signal_other() {
 }
 
 teardown() {
-    signal_other KILL 2>/dev/null || true
+    [[ ! -e $OTHER_PID ]] || signal_other KILL 2>/dev/null || true
     rm -f "$OTHER_PID"
 }
 
