@@ -40,6 +40,10 @@ setup_file() {
     sql 1 'CREATE DATABASE mpiacct; CREATE USER mpiacct; GRANT ALL ON mpiacct.* TO mpiacct'
 }
 
+teardown_file() {
+    cat "$GALERA"/?.pid | xargs kill -KILL 2>/dev/null || true
+}
+
 conflicts() {
     sql "$1" "SELECT SUM(variable_value) FROM information_schema.global_status
         WHERE variable_name IN ('wsrep_local_bf_aborts', 'wsrep_local_cert_failures')"

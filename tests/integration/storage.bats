@@ -89,7 +89,7 @@ back_up_under_load() {
 @test "the password is in a private file, and in no message" {
     local pass=$CLUSTER_DIR/etc/other.pass own=$CLUSTER_DIR/etc/other.conf
     echo sesame >"$pass"
-    printf '%s\n' "Include $CONF" "StoragePassFile=$pass" >"$own"
+    printf '%s\n' "Include $CONF" Storage=mariadb://mpiacct@head/mpiacct "StoragePassFile=$pass" >"$own"
     export MPIACCT_CONF=$own
     chmod 640 "$pass"
     refuses 'chmod 600' mpiacct-admin backup "$BATS_TEST_TMPDIR/db"
