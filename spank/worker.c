@@ -23,8 +23,8 @@
 
 /* How long the end of a step's tasks may be held up, and how much of that the collector may take.
  * The rest of 2 s is for srun's closing line. */
-#define HOLD_NS (1300 * NS_PER_MS)
-#define DELIVERY_NS (1200 * NS_PER_MS)
+#define HOLD_NS (1200 * NS_PER_MS)
+#define DELIVERY_NS (1100 * NS_PER_MS)
 /* How long slurmstepd may wait in all. */
 #define LAST_HOLD_NS (1900 * NS_PER_MS)
 /* How long a step goes on with other steps' records. */
@@ -70,9 +70,7 @@ static void log_problem(const struct error *problem)
 
 static struct delivery plan_delivery(const struct config *config, uint64_t patience)
 {
-    const uint64_t now = monotonic_ns();
-
-    return (struct delivery){config, now + BACKLOG_NS, patience, now + patience,
+    return (struct delivery){config, BACKLOG_NS, patience, monotonic_ns() + patience,
                              .warn = log_problem};
 }
 

@@ -108,6 +108,15 @@ static enum outcome send_file(struct sender *sender, const char *name, struct er
     return outcome;
 }
 
+/* A record that is begun too near the deadline would fail for nothing. */
+static bool has_time(const struct delivery *delivery, uint64_t start)
+{
+    const uint64_t now = monotonic_ns();
+
+    return now - start < delivery->backlog &&
+           elapsed(now, delivery->deadline) >= delivery->patience / 2;
+}
+
 static bool send_backlog(struct sender *sender, struct error *error)
 {
     unsigned refusals = 0;
@@ -115,7 +124,8 @@ static bool send_backlog(struct sender *sender, struct error *error)
 
     if (!spool_line_up(sender->spool, error))
         return false;
-    while (refusals < MOST_REFUSALS && monotonic_ns() < sender->delivery->start_by &&
+    const uint64_t start = monotonic_ns();
+    while (refusals < MOST_REFUSALS && has_time(sender->delivery, start) &&
            (name = spool_next(sender->spool))) {
         struct error reason;
         const enum outcome outcome = send_file(sender, name, &reason);

@@ -8,7 +8,7 @@
 /* Times are those of monotonic_ns(). */
 struct delivery {
     const struct config *config;
-    uint64_t start_by; /* no record of the backlog is begun after this */
+    uint64_t backlog;  /* how long to go on with the backlog, once it is lined up */
     uint64_t patience; /* how long to wait for the collector, for each record */
     uint64_t deadline;
     bool insist; /* try even if the collector has lately been silent */
