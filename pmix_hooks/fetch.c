@@ -26,6 +26,11 @@ void *pmix_fetch(uint32_t job, uint32_t step, uint32_t rank, size_t *size)
         value && value->type == PMIX_BYTE_OBJECT) {
         bytes = value->data.bo.bytes;
         *size = value->data.bo.size;
+    } else if (value) {
+        /* The job has put something else there. PMIx exports this only from 4.2 on. */
+        void (*const destruct)(pmix_value_t *) = dlsym(library, "PMIx_Value_destruct");
+        if (destruct)
+            destruct(value);
     }
     free(value);
     dlclose(library);
