@@ -27,20 +27,6 @@ struct answer {
     char accounts[];
 };
 
-bool privacy_check(const struct config *config, struct error *error)
-{
-    static const char words[] =
-        "accounts,all,cloud,events,jobs,nodes,none,partitions,reservations,usage,users";
-    char word[32];
-
-    for (const char *rest = config->private_data; text_next_item(&rest, word, sizeof word);) {
-        g_autofree char *lower = g_ascii_strdown(word, -1);
-        if (!text_list_has(words, lower))
-            return fail(error, "PrivateData cannot be \"%s\": use jobs or none", word);
-    }
-    return true;
-}
-
 struct privacy *privacy_create(const struct helper *helper)
 {
     struct privacy *const privacy = g_new0(struct privacy, 1);

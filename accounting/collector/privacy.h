@@ -6,9 +6,6 @@
 
 struct privacy;
 
-/* Refuses a PrivateData in mpiacct.conf that is misspelt, since that would make jobs public. */
-bool privacy_check(const struct config *config, struct error *error);
-
 /* helper is NULL on a cluster without slurmdbd. */
 struct privacy *privacy_create(const struct helper *helper);
 void privacy_destroy(struct privacy *privacy);

@@ -4,11 +4,10 @@
 #include <string.h>
 
 #include "accounting/collector/log.h"
-#include "accounting/collector/privacy.h"
 
 bool settings_load(struct config *config, struct error *error)
 {
-    if (!config_load(config, NULL, error) || !privacy_check(config, error))
+    if (!config_load(config, NULL, error))
         return false;
     config_add_slurm(config);
     if (!config->cluster_name)

@@ -106,7 +106,7 @@ seen_by_user2() {
     reload PrivateData=none Mesure=all
     prints 1 count_in_log 'keeping the old settings: .*:3: unknown key "Mesure"'
     reload PrivateData=jbos
-    prints 1 count_in_log 'keeping the old settings: PrivateData cannot be "jbos"'
+    prints 1 count_in_log 'keeping the old settings: .*PrivateData cannot be "jbos"'
     prints '' seen_by_user2
     reload PrivateData=none
     prints 100 seen_by_user2
