@@ -31,6 +31,7 @@ include spank/Makefile.inc
 include tests/unit/node.inc
 include tests/unit/accounting.inc
 include bench/Makefile.inc
+include tests/fuzz/Makefile.inc
 include man/Makefile.inc
 include etc/Makefile.inc
 

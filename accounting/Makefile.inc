@@ -92,8 +92,8 @@ accounting_cli_mpiacct_qacct_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
 accounting_cli_mpiacct_qacct_LDADD = $(CLI_LDADD)
 
 sbin_PROGRAMS += accounting/collector/mpiacctd
-accounting_collector_mpiacctd_SOURCES = \
-	accounting/collector/mpiacctd.c \
+accounting_collector_mpiacctd_SOURCES = accounting/collector/mpiacctd.c $(collector_sources)
+collector_sources = \
 	accounting/collector/clients.c accounting/collector/clients.h \
 	accounting/collector/crowd.c accounting/collector/crowd.h \
 	accounting/collector/health.c accounting/collector/health.h \

@@ -39,7 +39,7 @@ struct memory {
 
 static void log_news(struct memory *memory, const char *subject, const char *cause)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&memory->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&memory->lock);
 
     if (!memory->causes)
         memory->causes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

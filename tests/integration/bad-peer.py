@@ -22,7 +22,7 @@ import struct
 import subprocess
 import sys
 from pathlib import Path
-from typing import NamedTuple
+from typing import Callable, NamedTuple
 
 PORT = 6821
 MUNGE_SOCKET = os.environ["CLUSTER_DIR"] + "/home/munge/socket"
@@ -69,7 +69,7 @@ def connect() -> tuple[socket.socket, bytes]:
 def send(fault: str) -> None:
     link, nonce = connect()
     good = sealed(QUERY, ALL_JOBS, nonce)
-    requests = {
+    requests: dict[str, Callable[[], bytes]] = {
         "none": good.pack,
         "foreign": lambda: b"GET / HTTP/1.0\r\n\r\n",
         "newer": lambda: header(QUERY, 1, 0, VERSION + 1),
@@ -165,7 +165,7 @@ def listen(answer: str, file: str) -> None:
         Path(file).write_bytes(request.credential)
         digest = hashlib.sha256(request.body).digest()
         kind, body = (STORED, digest) if request.kind == RECORD else (ACCEPTED, b"")
-        frames = {
+        answers: dict[str, Callable[[], list[Frame]]] = {
             "sealed": lambda: [sealed(kind, body, nonce)],
             "unsealed": lambda: [Frame(kind, body=body)],
             "only-end": list,
@@ -173,9 +173,9 @@ def listen(answer: str, file: str) -> None:
             "other-connection": lambda: [sealed(kind, body, b"x" * 16)],
             "echo": lambda: [request._replace(kind=kind)],
             "escapes": lambda: [Frame(ERROR, body=b"a\n\x1b[2J\xc2\x9b\x9b\xc3\xa9")],
-        }[answer]()
+        }
         with contextlib.suppress(ConnectionError):
-            link.sendall(b"".join(frame.pack() for frame in [*frames, Frame(END)]))
+            link.sendall(b"".join(frame.pack() for frame in [*answers[answer](), Frame(END)]))
 
 
 if __name__ == "__main__":

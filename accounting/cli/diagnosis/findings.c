@@ -5,7 +5,7 @@
 
 #define FOR_EACH(rank, range)                                \
     for (const struct profile_rank *(rank) = (range)->first; \
-         (rank) < (range)->first + (range)->count; (rank)++)
+         (rank) && (rank) < (range)->first + (range)->count; (rank)++)
 
 static void find_main_run(struct findings *findings, const struct profile *profile)
 {

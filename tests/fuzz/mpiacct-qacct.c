@@ -1,0 +1,20 @@
+#include "tests/fuzz/fuzz.h"
+
+#define main mpiacct_qacct_main
+int main(int argc, char **argv);
+#include "accounting/cli/mpiacct-qacct.c" // NOLINT(bugprone-suspicious-include)
+
+void fuzz_qacct(char **argv)
+{
+    struct command command = {0};
+    struct error error;
+
+    show_init(&command.show);
+    if (fuzz_outcome(parse(argv, &command, &error), &error)) {
+        command.show.db = fuzz_filled_store();
+        command.table = qacct_table_create(command.by);
+        fuzz_outcome(answer(&command, &error), &error);
+        qacct_table_destroy(command.table);
+    }
+    show_clear(&command.show);
+}

@@ -1,0 +1,22 @@
+#include "tests/fuzz/fuzz.h"
+
+#define main mpiacct_main
+int main(int argc, char **argv);
+#include "accounting/cli/mpiacct.c" // NOLINT(bugprone-suspicious-include)
+
+void fuzz_mpiacct(char **argv)
+{
+    struct command command = {0};
+    struct error error;
+
+    show_init(&command.show);
+    if (fuzz_outcome(parse(argv, &command, &error), &error)) {
+        command.show.db = fuzz_filled_store();
+        command.diagnosis.html = command.diagnosis.html ? "-" : NULL;
+        fuzz_outcome(diagnosis_is_wanted(&command.diagnosis)
+                         ? diagnose(&command.diagnosis, &command.show, stdout, &error)
+                         : show_run(&command.show, stdout, &error),
+                     &error);
+    }
+    show_clear(&command.show);
+}
