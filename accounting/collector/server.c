@@ -18,6 +18,8 @@
 /* Every node of a large step calls at once. The kernel lowers the backlog to its own limit. */
 enum { BACKLOG = 65535, MOST_CLIENTS = 32768 };
 
+enum { STOP_SECONDS = 5 };
+
 struct server {
     struct event_base *loop;
     const struct config *config;
@@ -109,6 +111,15 @@ static void reload(struct server *server)
         helper_configure(server->helper, config);
 }
 
+/* munge or the store may keep a thread waiting for minutes. Nothing is lost by leaving it: a record
+ * that has not been acknowledged stays with its node. */
+static void *cut_stop_short(G_GNUC_UNUSED void *unused)
+{
+    g_usleep((gulong)STOP_SECONDS * G_USEC_PER_SEC);
+    log_line(LOG_WARNING, "stopped without waiting longer for munge or the store");
+    _exit(EXIT_SUCCESS);
+}
+
 static void on_signal(evutil_socket_t number, short what, void *context)
 {
     struct server *const server = context;
@@ -167,6 +178,7 @@ bool server_run(int fd, const struct config *config, struct error *error)
         tell_systemd("READY=1");
         server.keeper = keeper_create(config);
         event_base_dispatch(server.loop);
+        g_thread_unref(g_thread_new("stop", cut_stop_short, NULL));
         keeper_destroy(server.keeper);
         evconnlistener_free(server.listener);
     }

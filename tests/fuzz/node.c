@@ -35,6 +35,13 @@ static void sow_ledgers(void)
     ledger.header.internal_known = true;
     g_strlcpy(ledger.header.cpus, "0-3,8", sizeof ledger.header.cpus);
     fuzz_sow(&ledger, ledger_size(&ledger.header));
+
+    memset(&ledger.entries[1].cell, 0x7f, offsetof(struct ledger_cell, function));
+    ledger.header.state = LEDGER_FINISHED;
+    ledger.header.window_end = ledger.header.user_us = ledger.header.max_rss = UINT64_MAX;
+    ledger.header.size = UINT32_MAX;
+    ledger.entries[0].thread.mpi_ns = INT64_MAX;
+    fuzz_sow(&ledger, ledger_size(&ledger.header));
 }
 
 /* The ledger as two ranks, the second of which has only the first half of the entries. */

@@ -120,8 +120,42 @@ static struct store *new_store(const char *path)
     return store;
 }
 
+static bool ignore_page(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const uint8_t *data,
+                        G_GNUC_UNUSED size_t size, G_GNUC_UNUSED struct error *error)
+{
+    return true;
+}
+
+/* The same record as another step and as another job. Sums over them must not spoil a report. */
+static void report_on_twins(struct store *store, const uint8_t *record, size_t size,
+                            const char *key)
+{
+    static const uint8_t later_fields[][2] = {{6 << 3, 7}, {4 << 3, 7}};
+    Query__Request request = QUERY__REQUEST__INIT;
+    Query__Filter filter = QUERY__FILTER__INIT;
+    Query__Report report = QUERY__REPORT__INIT;
+    struct error error;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(later_fields); i++) {
+        g_autoptr(GByteArray) twin =
+            g_byte_array_append(g_byte_array_new(), record, (unsigned)size);
+        g_byte_array_append(twin, later_fields[i], sizeof *later_fields);
+        add_job(store, twin->data, twin->len);
+    }
+    book(store);
+    filter.since = FUZZ_NOW - 3 * 24 * 3600;
+    filter.until = FUZZ_NOW;
+    report.keys = (char **)&key;
+    report.n_keys = 1;
+    request.filter = &filter;
+    request.report = &report;
+    if (!store_query(store, &request, &(struct store_reader){.take_page = ignore_page}, &error))
+        g_error("%s", error.text);
+}
+
 bool fuzz_store_record(const uint8_t *record, size_t size)
 {
+    static const char *const keys[] = {"cluster", "program", "node", "function"};
     static char *empty;
     static size_t empty_size;
     g_autofree char *path = g_build_filename(fuzz_directory, "one.db", NULL);
@@ -134,7 +168,9 @@ bool fuzz_store_record(const uint8_t *record, size_t size)
     g_free(fuzz_file("one.db", empty, empty_size));
     struct store *const store = store_create(path, STORE_LOCAL, &error);
     const bool stored = add_job(store, record, size);
-    book(store);
+    const uint64_t choice = (hash_bytes(HASH_SEED, record, size) >> 32) % 8;
+    if (stored && choice < G_N_ELEMENTS(keys))
+        report_on_twins(store, record, size, keys[choice]);
     store_destroy(store);
     if (stored)
         show_job(path, record, size);

@@ -143,3 +143,21 @@ seen_by_user2() {
     ids=$(sed -n 's/^stored //p' "$acknowledged")
     prints "$ids" show "$(paste -sd, <<<"$ids")" JobID -X
 }
+
+records_are_read() {
+    [[ $(ss --no-header --tcp --info state established 'sport = 6821') =~ ^0\ .*bytes_received ]]
+}
+
+@test "a store that is locked does not hold up a stop, and its record is not acknowledged" {
+    local lock sender
+    coproc lock { as mpiacct sqlite3 -cmd '.timeout 30000' "$CLUSTER_DIR/store/mpiacct.db" 3>&-; }
+    echo "BEGIN IMMEDIATE; SELECT 'locked';" >&"${lock[1]}"
+    read -r <&"${lock[0]}"
+    send-record --job 105 3>&- &
+    sender=$!
+    eventually records_are_read
+    clusterctl stop mpiacctd
+    echo .quit >&"${lock[1]}"
+    prints 1 count_in_log 'stopped without waiting longer'
+    if wait $sender; then false; fi
+}
