@@ -34,6 +34,11 @@ static inline uint64_t timeval_us(struct timeval time)
     return (uint64_t)time.tv_sec * US_PER_S + (uint64_t)time.tv_usec;
 }
 
+static inline uint64_t least(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
 /* The time from start to end, which is never negative. */
 static inline uint64_t elapsed(uint64_t start, uint64_t end)
 {

@@ -24,14 +24,7 @@ static void fold(void *total, const void *part)
 bool calls_add(struct calls *total, const struct calls *part)
 {
     static const struct row_type type = {sizeof *total->rows, MAX_ROWS, call_row_compare, fold};
-    struct call_row *const sum =
-        rows_merge(&type, total->rows, &total->count, part->rows, part->count);
-
-    if (!sum)
-        return false;
-    free(total->rows);
-    total->rows = sum;
-    return true;
+    return rows_add(&type, &total->rows, &total->count, part->rows, part->count);
 }
 
 void calls_list(const struct calls *calls, Record__Call **list)

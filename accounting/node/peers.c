@@ -50,9 +50,8 @@ void peers_read(struct peers *peers, const struct ledger_entry *entries, size_t 
 void peers_copy(struct peers *copy, const struct peers *peers)
 {
     *copy = (struct peers){0};
-    if (peers->known)
-        copy->rows = rows_merge(&type, NULL, &copy->count, peers->rows, peers->count);
-    copy->known = copy->rows != NULL;
+    copy->known =
+        peers->known && rows_add(&type, &copy->rows, &copy->count, peers->rows, peers->count);
 }
 
 void peers_clear(struct peers *peers)

@@ -21,11 +21,6 @@ struct thread_times {
     uint64_t busiest;
 };
 
-static uint64_t least(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 static uint64_t greatest(uint64_t a, uint64_t b)
 {
     return a > b ? a : b;

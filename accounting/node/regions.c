@@ -93,15 +93,7 @@ bool regions_read(struct regions *regions, const struct ledger_header *header,
 
 bool regions_add(struct regions *total, const struct regions *part)
 {
-    if (part->count == 0)
-        return true;
-    struct region_row *const sum =
-        rows_merge(&type, total->rows, &total->count, part->rows, part->count);
-    if (!sum)
-        return false;
-    free(total->rows);
-    total->rows = sum;
-    return true;
+    return rows_add(&type, &total->rows, &total->count, part->rows, part->count);
 }
 
 void regions_list(const struct regions *regions, Record__Region **list)

@@ -21,23 +21,31 @@ static size_t append(const struct row_type *type, char *rows, size_t count, cons
     return count + 1;
 }
 
-void *rows_merge(const struct row_type *type, const void *a, size_t *count, const void *b,
-                 size_t b_count)
+bool rows_add(const struct row_type *type, void *array, size_t *count, const void *part,
+              size_t part_count)
 {
-    char *const sum = calloc(*count + b_count + 1, type->size);
+    void *rows;
     size_t length = 0;
 
-    for (size_t i = 0, k = 0; sum && (i < *count || k < b_count);) {
-        const bool first = k == b_count || (i < *count && type->compare(row_at(type, a, i),
-                                                                        row_at(type, b, k)) <= 0);
-        length = append(type, sum, length, first ? row_at(type, a, i++) : row_at(type, b, k++));
+    if (part_count == 0)
+        return true;
+    memcpy(&rows, array, sizeof rows);
+    char *const sum = calloc(*count + part_count, type->size);
+    for (size_t i = 0, k = 0; sum && (i < *count || k < part_count);) {
+        const bool first =
+            k == part_count ||
+            (i < *count && type->compare(row_at(type, rows, i), row_at(type, part, k)) <= 0);
+        length =
+            append(type, sum, length, first ? row_at(type, rows, i++) : row_at(type, part, k++));
     }
     if (!sum || length > type->max_count) {
         free(sum);
-        return NULL;
+        return false;
     }
+    free(rows);
+    memcpy(array, &sum, sizeof sum);
     *count = length;
-    return sum;
+    return true;
 }
 
 size_t rows_sort(const struct row_type *type, void *rows, size_t count)

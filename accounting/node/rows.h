@@ -12,10 +12,10 @@ struct row_type {
     void (*fold)(void *total, const void *part);
 };
 
-/* Returns a new array with the rows of both, and sets *count to its length. Returns NULL if memory
- * runs out or the rows are too many. */
-void *rows_merge(const struct row_type *type, const void *a, size_t *count, const void *b,
-                 size_t b_count);
+/* Adds part's rows to the *count in an allocated array. array is the address of the pointer to it.
+ * Returns false, and changes nothing, if memory runs out or the rows would be too many. */
+bool rows_add(const struct row_type *type, void *array, size_t *count, const void *part,
+              size_t part_count);
 
 /* Sorts rows and adds up those with the same key, in place. Returns how many are left. */
 size_t rows_sort(const struct row_type *type, void *rows, size_t count);

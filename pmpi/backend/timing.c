@@ -21,11 +21,6 @@ enum { WARY_CALLS = 16 };
 /* A gap this close to the overhead cannot be told from none: some counters move in 10 ns steps. */
 #define RESOLUTION_NS 20
 
-static uint64_t least(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 void timing_start(struct timing *timing, struct ledger_thread *sheet, uint64_t now, bool always,
                   uint32_t overhead)
 {
