@@ -10,8 +10,9 @@
 
 #include "functions.h" /* generated */
 
-#define likely(condition) __builtin_expect(!!(condition), 1)
-#define unlikely(condition) __builtin_expect(!!(condition), 0)
+/* Plain __builtin_expect means 90%, for which the compiler still spends registers on the rest. */
+#define likely(condition) __builtin_expect_with_probability(!!(condition), 1, 0.998)
+#define unlikely(condition) __builtin_expect_with_probability(!!(condition), 0, 0.998)
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 /* Functions that the back end calls for itself. */
@@ -20,7 +21,7 @@
     X(MPI_Cart_shift) X(MPI_Cartdim_get) X(MPI_Comm_create_keyval) X(MPI_Comm_rank) \
     X(MPI_Comm_remote_size) X(MPI_Comm_set_attr) X(MPI_Comm_size) X(MPI_Comm_test_inter) \
     X(MPI_Dist_graph_neighbors) X(MPI_Dist_graph_neighbors_count) X(MPI_Error_class) \
-    X(MPI_File_get_info) X(MPI_File_get_position) X(MPI_Finalized) \
+    X(MPI_File_get_byte_offset) X(MPI_File_get_info) X(MPI_File_get_position) X(MPI_Finalized) \
     X(MPI_Get_elements_x) X(MPI_Get_library_version) X(MPI_Graph_neighbors) \
     X(MPI_Graph_neighbors_count) X(MPI_Group_free) X(MPI_Group_rank) X(MPI_Group_size) \
     X(MPI_Info_free) X(MPI_Info_get) X(MPI_Initialized) X(MPI_Query_thread) \
@@ -51,10 +52,14 @@ WRAPPED(X)
 
 #if defined(OPEN_MPI)
 
-/* Open MPI's predefined handles are the addresses of variables in the library. */
-#define PREDEFINED(X)     \
-    X(ompi_mpi_comm_self) \
-    X(ompi_mpi_comm_world) X(ompi_mpi_op_no_op) X(ompi_request_empty) X(ompi_request_null)
+/* Open MPI's predefined handles are the addresses of variables in the library. The last three are
+ * functions, for waitall.h. */
+// clang-format off
+#define PREDEFINED(X) \
+    X(ompi_mpi_comm_self) X(ompi_mpi_comm_world) X(ompi_mpi_op_no_op) X(ompi_request_empty) \
+    X(ompi_request_null) X(ompi_errhandler_request_invoke) X(ompi_request_check_same_instance) \
+    X(ompi_request_default_wait_all)
+// clang-format on
 extern struct predefined {
 #define X(name) void *name; // NOLINT(bugprone-macro-parentheses)
     PREDEFINED(X)

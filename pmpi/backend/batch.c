@@ -3,7 +3,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-struct table requests;
+struct table requests = {&table_empty};
+struct pending no_pending;
 bool requests_are_shared;
 
 /* The first thread may be in a call that has claimed nothing. It goes on with the levels that it
@@ -20,52 +21,88 @@ void requests_share(void)
     pthread_once(&once, share);
 }
 
-struct scratch {
-    size_t capacity;
-    struct claim claims[];
+struct claim {
+    struct pending copy;
+    struct pending *entry;
 };
 
-/* The thread has none while it is lent, so a callback's call gets memory of its own. */
-struct claim *scratch_take(struct thread *thread, int count)
-{
-    const size_t each = sizeof(struct claim) + sizeof(MPI_Request) + sizeof(MPI_Status);
-    struct scratch *scratch = thread->scratch;
+struct scratch {
+    size_t size;
+    _Alignas(void *) char room[];
+};
 
-    thread->scratch = NULL;
-    if (!scratch || scratch->capacity < (size_t)count) {
-        const size_t capacity = 2 * (size_t)count;
+/* The thread has no scratch memory while it is lent, so a callback's call gets its own. */
+static char *borrow(struct batch *batch, size_t size)
+{
+    struct scratch *scratch = this_thread->scratch;
+
+    this_thread->scratch = NULL;
+    if (!scratch || scratch->size < size) {
         free(scratch);
-        scratch = malloc(sizeof *scratch + capacity * each);
+        scratch = malloc(sizeof *scratch + 2 * size);
         if (!scratch) {
             book_note(REQUESTS_LOST);
             return NULL;
         }
-        scratch->capacity = capacity;
+        scratch->size = 2 * size;
     }
-    return scratch->claims;
+    batch->scratch = scratch;
+    return scratch->room;
 }
 
-void scratch_return(struct thread *thread, struct claim *claims)
-{
-    free(thread->scratch);
-    thread->scratch = (char *)claims - offsetof(struct scratch, claims);
-}
-
-void claims_take(struct claim *claims, int count, const MPI_Request *handles)
+static void claim(struct batch *batch, const MPI_Request *handles)
 {
     struct table_level *const level = table_newest(&requests);
+    struct pending **const entries = batch->members;
 
-    for (int i = 0; i < count; i++) {
+    for (int i = 0, count = batch->count; i < count; i++) {
         struct pending *const entry = pending_find(level, handles[i]);
-        claims[i] = (struct claim){entry ? *entry : (struct pending){0}, entry};
-        if (entry)
-            entry->active = false;
+        batch->claims[i] = (struct claim){*entry, entry};
+        entries[i] = &batch->claims[i].copy;
+        if (entry->due)
+            entry->due = DUE_NOTHING;
     }
 }
 
-void claims_return(const struct claim *claims, int count)
+void batch_open_slowly(struct batch *batch, enum batch_plan plan, int count,
+                       const MPI_Request *handles, struct table_level *level)
 {
-    for (int i = 0; i < count; i++)
-        if (claims[i].copy.active)
-            claims[i].entry->active = true;
+    const bool shared = __atomic_load_n(&requests_are_shared, __ATOMIC_ACQUIRE);
+    const size_t number = handles && count > 0 ? (size_t)count : 0;
+    const size_t claims = number * sizeof(void *);
+    const size_t statuses = claims + (shared ? number * sizeof(struct claim) : 0);
+    const size_t size = statuses + (plan & BATCH_STATUSES ? number * sizeof(MPI_Status) : 0);
+
+    batch->unusual = true;
+    batch->level = NULL;
+    batch->claims = batch->scratch = NULL;
+    char *const room = size <= sizeof batch->room ? batch->room : borrow(batch, size);
+    if (number == 0 || !room) {
+        batch->count = 0;
+        batch->members = batch->room;
+        *(struct pending **)batch->members = &no_pending; /* for a call on one request */
+        batch->statuses = MPI_STATUSES_IGNORE;
+        return;
+    }
+    batch->count = count;
+    batch->members = room;
+    batch->statuses = (MPI_Status *)(room + statuses);
+    if (shared) {
+        batch->claims = (struct claim *)(room + claims);
+        claim(batch, handles);
+    } else {
+        batch_fill(batch, plan, count, handles, level);
+    }
+}
+
+void batch_close_slowly(struct batch *batch)
+{
+    for (int i = 0; batch->claims && i < batch->count; i++)
+        if (batch->claims[i].copy.due)
+            batch->claims[i].entry->due = batch->claims[i].copy.due;
+    if (!batch->scratch)
+        return;
+    if (this_thread->scratch)
+        free(this_thread->scratch);
+    this_thread->scratch = batch->scratch;
 }

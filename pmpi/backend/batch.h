@@ -1,8 +1,11 @@
 /* The requests that one call starts or completes, as they were before it.
  *
- * MPI overwrites the handle of a request that it completes, so we keep the handles. Another thread
- * may be given such a handle before the call returns, so once a second thread has called MPI we
- * also take the entries out of the table, and put back those that are still pending. */
+ * MPI overwrites the handle of a request that it completes. A call that deals with all of its
+ * requests looks them up first. One that may deal with few only keeps the handles.
+ *
+ * Another thread may be given such a handle before the call returns. So once a second thread has
+ * called MPI, each call claims its entries: it takes them out of the table, and puts back those
+ * that are still pending. */
 #ifndef MPIACCT_PMPI_BACKEND_BATCH_H
 #define MPIACCT_PMPI_BACKEND_BATCH_H
 
@@ -10,47 +13,50 @@
 
 #include "pmpi/backend/finish.h"
 
-enum { BATCH_INLINE = 16 };
-
-struct claim {
-    struct pending copy;
-    struct pending *entry;
+enum batch_plan {
+    BATCH_FEW = 0,
+    BATCH_ALL = 1,      /* it deals with all of them */
+    BATCH_STATUSES = 2, /* it has a status for each */
 };
 
-/* Room for a small batch on the caller's stack. */
-struct batch_room {
-    MPI_Request handles[BATCH_INLINE];
-    MPI_Status statuses[BATCH_INLINE];
-    struct claim claims[BATCH_INLINE];
-};
+enum { BATCH_ROOM = 2048 };
+
+struct claim;
 
 struct batch {
-    struct call call;
     int count;
-    bool claimed;
-    struct table_level *level; /* the requests as they were: see requests_share */
-    MPI_Request *handles;
-    MPI_Status *statuses; /* for a program that ignores them */
+    bool unusual;              /* it is empty, has claims, or does not fit its room */
+    struct table_level *level; /* the requests as they were, if it has only kept their handles */
+    void *members;             /* their entries or handles */
+    MPI_Status *statuses;      /* for a program that ignores them */
+    /* These two are set only if it is unusual. */
     struct claim *claims;
-    uint64_t bytes;
+    void *scratch;
+    _Alignas(void *) char room[BATCH_ROOM];
 };
 
 #pragma GCC visibility push(hidden)
 
 extern bool requests_are_shared;
 
-/* Lends the thread's scratch memory, enough for count requests, or returns NULL. */
-struct claim *scratch_take(struct thread *thread, int count);
-void scratch_return(struct thread *thread, struct claim *claims);
+/* The entry of each request that has none. Nothing is due, so it is never written. */
+extern struct pending no_pending;
 
-void claims_take(struct claim *claims, int count, const MPI_Request *handles);
-void claims_return(const struct claim *claims, int count);
+/* A batch is left empty if the arguments are not valid, or memory has run out. */
+void batch_open_slowly(struct batch *batch, enum batch_plan plan, int count,
+                       const MPI_Request *handles, struct table_level *level);
+void batch_close_slowly(struct batch *batch);
 
 #pragma GCC visibility pop
 
 ALWAYS_INLINE struct pending *pending_find(struct table_level *level, MPI_Request request)
 {
-    return request_is_constant(request) ? NULL : level_find(level, KEY(request));
+    if (request_is_constant(request))
+        return &no_pending;
+    struct table_slot *const slot = level_home(level, KEY(request));
+    return likely(SHARED_WORD(slot->key) == KEY(request))
+               ? (void *)slot->value
+               : table_search(level, KEY(request), &no_pending);
 }
 
 ALWAYS_INLINE struct traffic pending_traffic(const struct pending *pending)
@@ -58,67 +64,75 @@ ALWAYS_INLINE struct traffic pending_traffic(const struct pending *pending)
     return (struct traffic){pending->sent, pending->received, NULL, pending->form & FORM_ARRIVAL};
 }
 
-/* A batch is empty if the arguments are not valid, or memory has run out. */
-ALWAYS_INLINE struct batch batch_open(struct call call, struct batch_room *room, int count,
-                                      const MPI_Request *handles)
+ALWAYS_INLINE void batch_fill(struct batch *batch, enum batch_plan plan, int count,
+                              const MPI_Request *handles, struct table_level *level)
 {
-    struct table_level *const level = table_newest(&requests);
-    struct batch batch = {.call = call,
-                          .count = likely(handles && count > 0) ? count : 0,
-                          .claimed = __atomic_load_n(&requests_are_shared, __ATOMIC_ACQUIRE),
-                          .level = level,
-                          .handles = room->handles,
-                          .statuses = room->statuses,
-                          .claims = room->claims};
-
-    if (unlikely(batch.count > BATCH_INLINE)) {
-        batch.claims = scratch_take(call.thread, count);
-        if (!batch.claims)
-            return (struct batch){.call = call};
-        batch.handles = (MPI_Request *)(batch.claims + count);
-        batch.statuses = (MPI_Status *)(batch.handles + count);
-    }
-    if (batch.claimed) {
-        claims_take(batch.claims, batch.count, handles);
-    } else if (likely(batch.count <= 2)) {
-        if (batch.count > 0) {
-            batch.handles[0] = handles[0];
-            batch.handles[batch.count - 1] = handles[batch.count - 1];
-        }
+    batch->level = plan & BATCH_ALL ? NULL : level;
+    if (plan & BATCH_ALL) {
+        struct pending **const entries = batch->members;
+        for (int i = 0; i < count; i++)
+            entries[i] = pending_find(level, handles[i]);
     } else {
-        memcpy(batch.handles, handles, (size_t)batch.count * sizeof(MPI_Request));
+        /* GCC's own copy, for a size that it knows to be small, is slower than libc's. */
+        memcpy(batch->members, handles,
+               (size_t)(__builtin_constant_p(count) ? count : OPAQUE(count)) * sizeof(MPI_Request));
     }
-    return batch;
+}
+
+ALWAYS_INLINE void batch_open(struct batch *batch, enum batch_plan plan, int count,
+                              const MPI_Request *handles)
+{
+    const size_t most =
+        BATCH_ROOM / (sizeof(void *) + (plan & BATCH_STATUSES ? sizeof(MPI_Status) : 0));
+    /* Before the flag: see requests_share. */
+    struct table_level *const level = table_newest(&requests);
+
+    if (likely((unsigned)count - 1 < most) && likely(handles) &&
+        likely(!__atomic_load_n(&requests_are_shared, __ATOMIC_ACQUIRE))) {
+        batch->count = count;
+        batch->unusual = false;
+        batch->members = batch->room;
+        if (plan & BATCH_STATUSES)
+            batch->statuses = (MPI_Status *)(batch->room + most * sizeof(void *));
+        batch_fill(batch, plan, count, handles, level);
+    } else {
+        batch_open_slowly(batch, plan, count, handles, level);
+    }
 }
 
 ALWAYS_INLINE MPI_Status *batch_statuses(const struct batch *batch, MPI_Status *statuses)
 {
-    return statuses == MPI_STATUSES_IGNORE && batch->count > 0 ? batch->statuses : statuses;
+    return statuses == MPI_STATUSES_IGNORE ? batch->statuses : statuses;
 }
 
-/* What request i will count, or NULL. i may be any number, MPI_UNDEFINED too. */
-ALWAYS_INLINE struct pending *batch_pending(const struct batch *batch, int i)
+/* What each request will count, in a batch that was opened with BATCH_ALL. */
+ALWAYS_INLINE struct pending *const *batch_entries(const struct batch *batch)
+{
+    return batch->members;
+}
+
+/* The same for request i of any batch. i may be any number, MPI_UNDEFINED too. */
+ALWAYS_INLINE struct pending *batch_find(const struct batch *batch, int i)
 {
     if (unlikely((unsigned)i >= (unsigned)batch->count))
-        return NULL;
-    return batch->claimed ? &batch->claims[i].copy : pending_find(batch->level, batch->handles[i]);
+        return &no_pending;
+    return batch->level ? pending_find(batch->level, ((const MPI_Request *)batch->members)[i])
+                        : batch_entries(batch)[i];
 }
 
 /* Leaves the call, in the size class of the bytes that it has started or completed. */
-ALWAYS_INLINE int batch_close(const struct batch *batch, int result)
+ALWAYS_INLINE int batch_close(struct call call, struct batch *batch, uint64_t bytes, int result)
 {
-    if (batch->claimed)
-        claims_return(batch->claims, batch->count);
-    if (unlikely(batch->count > BATCH_INLINE))
-        scratch_return(batch->call.thread, batch->claims);
-    call_leave_sized(batch->call, batch->bytes);
+    if (unlikely(batch->unusual))
+        batch_close_slowly(batch);
+    call_leave_sized(call, bytes);
     return result;
 }
 
 /* Declares `call` and `batch`, or returns what pass_through does. */
-#define ENTER_BATCH(name, count, handles, pass_through) \
-    ENTER(name, pass_through);                          \
-    struct batch_room room;                             \
-    struct batch batch = batch_open(call, &room, count, handles)
+#define ENTER_BATCH(name, plan, count, handles, pass_through) \
+    ENTER(name, pass_through);                                \
+    struct batch batch;                                       \
+    batch_open(&batch, plan, count, handles)
 
 #endif

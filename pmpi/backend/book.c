@@ -11,12 +11,13 @@
 #include "pmix_hooks/publish.h"
 #include "pmpi/backend/memory.h"
 #include "pmpi/courier.h"
+#include "pmpi/usage.h"
 
 /* What pthread_atfork calls. That itself is not in the shared libc. */
 int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void), void *dso);
 
 struct ledger *book;
-static long earlier_peak; /* of those earlier children */
+static struct usage earlier; /* see the ledger */
 
 /* The seals let root read the file with no fear of it changing size. */
 static int create_file(void)
@@ -45,12 +46,10 @@ static void disown(void)
 static void write_header(void)
 {
     struct ledger_header *const header = &book->header;
-    struct rusage children = {0};
 
-    getrusage(RUSAGE_CHILDREN, &children);
-    header->earlier_user_us = timeval_us(children.ru_utime);
-    header->earlier_system_us = timeval_us(children.ru_stime);
-    earlier_peak = children.ru_maxrss;
+    earlier = usage_of(RUSAGE_CHILDREN);
+    header->earlier_user_us = earlier.user_us;
+    header->earlier_system_us = earlier.system_us;
     header->magic = LEDGER_MAGIC;
     header->pid = (uint32_t)getpid();
     header->task = courier_task();
@@ -101,22 +100,14 @@ void book_note(const char *reason)
         snprintf(book->header.note, sizeof book->header.note, "%s", reason);
 }
 
-/* Children count, as they do in what the kernel tells the process's parent. */
 __attribute__((destructor)) void book_take_usage(void)
 {
-    struct rusage own;
-    struct rusage children;
-
-    if (!book || getrusage(RUSAGE_SELF, &own) != 0 || getrusage(RUSAGE_CHILDREN, &children) != 0)
+    if (!book)
         return;
-    const bool children_peak =
-        children.ru_maxrss > earlier_peak && children.ru_maxrss > own.ru_maxrss;
-    const long kib = children_peak ? children.ru_maxrss : own.ru_maxrss;
-    book->header.user_us =
-        timeval_us(own.ru_utime) + timeval_us(children.ru_utime) - book->header.earlier_user_us;
-    book->header.system_us =
-        timeval_us(own.ru_stime) + timeval_us(children.ru_stime) - book->header.earlier_system_us;
-    book->header.max_rss = (uint64_t)kib * 1024;
+    const struct usage usage = usage_since(earlier);
+    book->header.user_us = usage.user_us;
+    book->header.system_us = usage.system_us;
+    book->header.max_rss = usage.max_rss;
 }
 
 void book_publish(void)

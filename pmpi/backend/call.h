@@ -6,22 +6,14 @@
 
 #pragma GCC visibility push(hidden)
 
-enum call_mode {
-    CALL_UNTIMED,
-    CALL_TIMED,
-    CALL_NESTED,  /* from a callback: counted, but its time stays with the outer call */
-    CALL_IGNORED, /* the library's own, or outside the window */
-};
-
 struct call {
-    struct thread *thread;
+    struct thread *thread; /* NULL if the call is the library's own, or outside the window */
     enum function function;
-    enum call_mode mode;
+    uintptr_t frame;
 };
 
-enum call_mode call_enter_slowly(enum function function, uintptr_t frame, uintptr_t return_address);
-void call_leave_slowly(struct thread *thread, enum function function, enum call_mode mode,
-                       struct ledger_cell *cell);
+struct thread *call_enter_slowly(enum function function, uintptr_t frame, uintptr_t return_address);
+void call_leave_slowly(struct ledger_cell *cell, enum function function, uintptr_t frame);
 
 #pragma GCC visibility pop
 
@@ -30,42 +22,55 @@ ALWAYS_INLINE struct call call_enter(enum function function)
     struct thread *const thread = this_thread;
     const uintptr_t frame = (uintptr_t)__builtin_dwarf_cfa();
 
-    if (likely(thread && !thread->gate && thread->samplers[function].countdown > 0 &&
-               tick_read(thread->tick_words) == thread->tick)) {
-        thread->samplers[function].countdown--;
+    if (likely(thread) && likely(tick_read(thread->tick_words) == thread->gate) &&
+        likely(--thread->samplers[function].countdown >= 0)) {
         thread->gate = frame;
         thread->return_address = (uintptr_t)__builtin_return_address(0);
         thread->timing.sheet->open_call = function;
-        return (struct call){thread, function, CALL_UNTIMED};
+        return (struct call){thread, function, frame};
     }
-    const enum call_mode mode =
-        call_enter_slowly(function, frame, (uintptr_t)__builtin_return_address(0));
-    return (struct call){this_thread, function, mode};
+    return (struct call){call_enter_slowly(function, frame, (uintptr_t)__builtin_return_address(0)),
+                         function, frame};
 }
 
 /* Declares `call`, or returns what pass_through does if the call is not to be counted. */
 #define ENTER(name, pass_through)                   \
     const struct call call = call_enter(FN_##name); \
-    if (unlikely(call.mode == CALL_IGNORED))        \
+    if (unlikely(!call.thread))                     \
     return pass_through
+
+/* A call from a callback is counted, but its time stays with the outer call. */
+ALWAYS_INLINE bool call_is_nested(struct call call)
+{
+    return call.frame != call.thread->gate;
+}
 
 /* Counts the call in cell, which also gets its time. */
 ALWAYS_INLINE void call_leave(struct call call, struct ledger_cell *cell)
 {
+    const uint64_t tick = tick_read(call.thread->tick_words);
+
     cell->calls++;
-    if (likely(call.mode == CALL_UNTIMED &&
-               tick_read(call.thread->tick_words) == call.thread->tick)) {
+    if (likely(tick == call.thread->exit_gate)) {
         call.thread->timing.sheet->open_call = FN_NONE;
-        call.thread->gate = 0;
+        call.thread->gate = tick;
     } else {
-        call_leave_slowly(call.thread, call.function, call.mode, cell);
+        call_leave_slowly(cell, call.function, call.frame);
     }
+}
+
+ALWAYS_INLINE struct ledger_cell *call_cell(struct call call, uint64_t bytes)
+{
+    /* This one is made as the function is first entered. */
+    if (__builtin_constant_p(bytes) && bytes == 0)
+        return call.thread->cells[call.function][0];
+    return thread_cell(call.thread, call.function, bytes);
 }
 
 /* Leaves a call that has no bytes of its own, in the size class of those that it dealt with. */
 ALWAYS_INLINE void call_leave_sized(struct call call, uint64_t bytes)
 {
-    call_leave(call, thread_cell(call.thread, call.function, bytes));
+    call_leave(call, call_cell(call, bytes));
 }
 
 #endif

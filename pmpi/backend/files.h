@@ -1,9 +1,8 @@
 /* The meanings of functions.txt for MPI-IO's reads.
  *
- * Where a file ends within a collective or non-blocking read, the status may claim the whole
- * buffer. So a read is limited to what the file holds from its offset on. In a view with holes only
- * the status counts: asking where such an offset lies takes ROMIO time in proportion to it, and
- * makes ompio read out of bounds past 2 GiB. */
+ * Where a file ends within a collective or non-blocking read, or one through a view with holes, the
+ * status may claim the whole buffer. So a read is limited to what the file holds of the view from
+ * its offset on. */
 #ifndef MPIACCT_PMPI_BACKEND_FILES_H
 #define MPIACCT_PMPI_BACKEND_FILES_H
 
@@ -19,15 +18,20 @@ struct traffic file_opened(MPI_File handle);
 struct traffic file_viewed(MPI_File handle, MPI_Offset displacement, MPI_Datatype etype,
                            MPI_Datatype filetype, const char *representation);
 struct traffic file_resized(MPI_File handle);
+struct traffic file_sought(MPI_File handle, MPI_Offset offset, int whence);
 
-/* The rank's own file pointer, if file_read needs it. The handle need not be valid. */
+/* The rank's own file pointer, if file_read_on needs it. The handle need not be valid. */
 MPI_Offset file_position(MPI_File handle);
 
 struct traffic file_read(MPI_File handle, MPI_Offset offset, MPI_Count count, MPI_Datatype type);
 
+/* These go through the rank's own file pointer. */
+struct traffic file_read_on(MPI_File handle, MPI_Offset position, MPI_Count count,
+                            MPI_Datatype type);
+struct traffic file_write_on(MPI_File handle, MPI_Count count, MPI_Datatype type);
+
 /* The first half of a split read, which counts when the second returns. */
-struct traffic file_begin_read(MPI_File handle, MPI_Offset offset, MPI_Count count,
-                               MPI_Datatype type);
+struct traffic file_begun(MPI_File handle, struct traffic read);
 
 #pragma GCC visibility pop
 

@@ -6,16 +6,19 @@
 #include "pmpi/backend/call.h"
 #include "pmpi/backend/traffic.h"
 
+/* What is left to count when a request completes. The common two have a fast path. */
+enum due { DUE_NOTHING, DUE_RECEIVE, DUE_SEND, DUE_OTHER };
+
 /* What a request will count. Every function that makes a request overwrites its handle's entry. */
 struct pending {
     uint64_t sent;
     uint64_t received;
     uint32_t peer; /* its world rank, if it is persistent and a message */
     uint16_t function;
-    bool active;
-    uint8_t form; /* an enum arrival, and the flags below */
+    uint8_t due;
+    uint8_t form; /* an enum arrival, the flags below, and what is due after each start */
 };
-enum { FORM_ARRIVAL = 3, FORM_PERSISTENT = 4, FORM_MESSAGE = 8 };
+enum { FORM_ARRIVAL = 3, FORM_PERSISTENT = 4, FORM_MESSAGE = 8, FORM_DUE_SHIFT = 4 };
 _Static_assert(sizeof(struct pending) <= TABLE_VALUE_SIZE, "it lives in a table");
 
 extern struct table requests __attribute__((visibility("hidden")));
@@ -28,21 +31,19 @@ extern struct table requests __attribute__((visibility("hidden")));
     if ((status) == MPI_STATUS_IGNORE) \
     (status) = &own_status
 
-ALWAYS_INLINE void count_received(struct thread *thread, enum function function,
+ALWAYS_INLINE void count_received(struct thread *thread, enum function_kind kind,
                                   struct ledger_cell *cell, uint64_t bytes)
 {
     cell->received += bytes;
-    thread->totals.received[function_kind(function)] += bytes;
+    thread->totals.received[kind] += bytes;
 }
 
 /* Counts what an operation moves as it starts. */
-ALWAYS_INLINE struct ledger_cell *count_start(struct thread *thread, enum function function,
-                                              struct traffic traffic)
+ALWAYS_INLINE void count_start(struct thread *thread, enum function_kind kind,
+                               struct ledger_cell *cell, struct traffic traffic)
 {
-    struct ledger_cell *const cell = thread_cell(thread, function, traffic_size(traffic));
-
     cell->sent += traffic.sent;
-    thread->totals.sent[function_kind(function)] += traffic.sent;
+    thread->totals.sent[kind] += traffic.sent;
     if (traffic.peer) {
         cell->messages++;
         thread->totals.messages++;
@@ -50,21 +51,19 @@ ALWAYS_INLINE struct ledger_cell *count_start(struct thread *thread, enum functi
         traffic.peer->sent += traffic.sent;
     }
     if (traffic.arrival == AT_START)
-        count_received(thread, function, cell, traffic.received);
-    return cell;
+        count_received(thread, kind, cell, traffic.received);
 }
 
 /* The same for an operation that goes on after the call. */
-ALWAYS_INLINE struct ledger_cell *count_posted(struct thread *thread, enum function function,
-                                               struct traffic traffic, MPI_Request request)
+ALWAYS_INLINE void count_posted(struct thread *thread, enum function_kind kind,
+                                struct ledger_cell *cell, struct traffic traffic,
+                                MPI_Request request)
 {
-    struct ledger_cell *const cell = count_start(thread, function, traffic);
-
-    if (function_kind(function) == FUNCTION_COLLECTIVE) {
+    count_start(thread, kind, cell, traffic);
+    if (kind == FUNCTION_COLLECTIVE) {
         thread->last_collective = cell;
         thread->open_collectives += !request_is_constant(request);
     }
-    return cell;
 }
 
 /* Where to write the request's entry, or NULL if it gets none. */
@@ -72,10 +71,18 @@ ALWAYS_INLINE struct pending *pending_put(MPI_Request request)
 {
     if (request_is_constant(request))
         return NULL;
-    struct pending *const entry = table_put(&requests, KEY(request));
-    if (unlikely(!entry))
+    struct pending *entry = table_peek(&requests, KEY(request));
+    if (unlikely(!entry) && !(entry = table_put(&requests, KEY(request))))
         book_note(REQUESTS_LOST);
     return entry;
+}
+
+ALWAYS_INLINE enum due due_of(enum function_kind kind, struct traffic traffic)
+{
+    if (kind == FUNCTION_POINT && traffic.arrival == AT_START)
+        return DUE_SEND;
+    return traffic.arrival == BY_STATUS && traffic.sent == 0 && !traffic.peer ? DUE_RECEIVE
+                                                                              : DUE_OTHER;
 }
 
 /* Member by member: a copy of the whole would stall on the narrow stores that built it. */
@@ -84,6 +91,7 @@ ALWAYS_INLINE void remember(struct call call, struct traffic traffic, MPI_Reques
 {
     struct pending *const entry = pending_put(request);
     const bool message = persistent && traffic.peer;
+    const enum due due = due_of(function_kind(call.function), traffic);
 
     if (!entry)
         return;
@@ -92,9 +100,10 @@ ALWAYS_INLINE void remember(struct call call, struct traffic traffic, MPI_Reques
     if (message)
         entry->peer = traffic.peer->rank;
     entry->function = (uint16_t)call.function;
-    entry->active = !persistent;
-    entry->form = (uint8_t)(traffic.arrival | (persistent ? FORM_PERSISTENT : 0) |
-                            (message ? FORM_MESSAGE : 0));
+    entry->due = (uint8_t)(persistent ? DUE_NOTHING : due);
+    entry->form =
+        (uint8_t)(traffic.arrival | (persistent ? FORM_PERSISTENT | due << FORM_DUE_SHIFT : 0) |
+                  (message ? FORM_MESSAGE : 0));
 }
 
 ALWAYS_INLINE void finish_failed(struct call call)
@@ -104,7 +113,10 @@ ALWAYS_INLINE void finish_failed(struct call call)
 
 ALWAYS_INLINE void finish_blocking(struct call call, struct traffic traffic)
 {
-    call_leave(call, count_start(call.thread, call.function, traffic));
+    struct ledger_cell *const cell = call_cell(call, traffic_size(traffic));
+
+    count_start(call.thread, function_kind(call.function), cell, traffic);
+    call_leave(call, cell);
 }
 
 ALWAYS_INLINE void finish_receiving(struct call call, struct traffic traffic,
@@ -117,8 +129,11 @@ ALWAYS_INLINE void finish_receiving(struct call call, struct traffic traffic,
 
 ALWAYS_INLINE void finish_nonblocking(struct call call, struct traffic traffic, MPI_Request request)
 {
+    struct ledger_cell *const cell = call_cell(call, traffic_size(traffic));
+
+    count_posted(call.thread, function_kind(call.function), cell, traffic, request);
     remember(call, traffic, request, false);
-    call_leave(call, count_posted(call.thread, call.function, traffic, request));
+    call_leave(call, cell);
 }
 
 ALWAYS_INLINE void finish_persistent(struct call call, struct traffic traffic, MPI_Request request)

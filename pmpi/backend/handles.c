@@ -6,33 +6,32 @@
 #include "pmpi/backend/call.h"
 #include "pmpi/backend/routes.h"
 
-struct table known_types, known_comms;
+struct table known_comms = {&table_empty};
 
 /* A handle is forgotten before it is freed, since another thread may be given it at once. Its
  * attributes' callbacks can still use it, and what they learn must not outlive it. */
 static _Thread_local struct {
     unsigned depth;    /* frees that this thread is in */
     struct comm *comm; /* the last description that was kept out of the table */
-} freeing;
+} freeing __attribute__((tls_model("initial-exec")));
 
 bool handles_are_dying(void)
 {
     return freeing.depth > 0;
 }
 
-uint64_t type_size_slowly(MPI_Datatype type)
+uint64_t buffer_size_slowly(MPI_Count count, MPI_Datatype type)
 {
-    uint64_t *const value = table_put(&known_types, KEY(type));
-    const uint64_t known = value ? __atomic_load_n(value, __ATOMIC_RELAXED) : 0;
+    struct known_type *const known = type_place(this_thread, type);
     MPI_Count size = 0;
 
-    if (known)
-        return known - 1;
-    if (real.MPI_Type_size_x(type, &size) != MPI_SUCCESS || size < 0)
+    if (count <= 0 || real.MPI_Type_size_x(type, &size) != MPI_SUCCESS || size < 0)
         return 0;
-    if (value && freeing.depth == 0)
-        __atomic_store_n(value, (uint64_t)size + 1, __ATOMIC_RELAXED);
-    return (uint64_t)size;
+    if (freeing.depth == 0) {
+        known->size = (uint64_t)size;
+        __atomic_store_n(&known->handle, KEY(type), __ATOMIC_RELAXED);
+    }
+    return (uint64_t)count * (uint64_t)size;
 }
 
 static void count_neighbors(MPI_Comm handle, int topology, struct comm *comm)
@@ -123,10 +122,11 @@ const struct comm *comm_of_slowly(MPI_Comm handle)
 
 int wrap_MPI_Type_free(MPI_Datatype *type)
 {
-    uint64_t *const value = type ? table_find(&known_types, KEY(*type)) : NULL;
-
-    if (value)
-        __atomic_store_n(value, 0, __ATOMIC_RELAXED);
+    for (struct thread *thread = threads_first(); thread && type; thread = thread->next) {
+        struct known_type *const known = type_place(thread, *type);
+        if (SHARED_WORD(known->handle) == KEY(*type))
+            __atomic_store_n(&known->handle, 0, __ATOMIC_RELAXED);
+    }
     freeing.depth++;
     const int result = real.MPI_Type_free(type);
     freeing.depth--;

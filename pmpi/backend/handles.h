@@ -3,8 +3,7 @@
 #ifndef MPIACCT_PMPI_BACKEND_HANDLES_H
 #define MPIACCT_PMPI_BACKEND_HANDLES_H
 
-#include "pmpi/backend/abi.h"
-#include "pmpi/backend/table.h"
+#include "pmpi/backend/thread.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -24,10 +23,10 @@ struct comm {
     int ranks[];
 };
 
-/* A datatype's value is its size plus 1, and a communicator's a struct comm *. 0 is unknown. */
-extern struct table known_types, known_comms;
+/* Its values point to a struct comm, or are NULL. */
+extern struct table known_comms;
 
-uint64_t type_size_slowly(MPI_Datatype type);
+uint64_t buffer_size_slowly(MPI_Count count, MPI_Datatype type);
 const struct comm *comm_of_slowly(MPI_Comm comm);
 
 /* Whether this thread is in a callback of a handle that is being freed, and must keep nothing. */
@@ -37,17 +36,20 @@ bool handles_are_dying(void);
 
 #define KEY(handle) ((uintptr_t)(handle))
 
-ALWAYS_INLINE uint64_t type_size(MPI_Datatype type)
+/* Each thread keeps the sizes of the datatypes that it has used lately. */
+ALWAYS_INLINE struct known_type *type_place(struct thread *thread, MPI_Datatype type)
 {
-    const uint64_t *const value = table_peek(&known_types, KEY(type));
-    const uint64_t known = likely(value) ? __atomic_load_n(value, __ATOMIC_RELAXED) : 0;
-    return likely(known) ? known - 1 : type_size_slowly(type);
+    return &thread->types[(uint32_t)KEY(type) * UINT32_C(0x61c88647) >> (32 - TYPE_BITS)];
 }
 
-/* With no elements the datatype may be anything, so it is not looked at. */
+/* With no elements the datatype may be anything, so the library is not asked. */
 ALWAYS_INLINE uint64_t buffer_size(MPI_Count count, MPI_Datatype type)
 {
-    return likely(count > 0) ? (uint64_t)count * type_size(type) : 0;
+    if (__builtin_constant_p(count) && count == 0)
+        return 0;
+    const struct known_type *const known = type_place(this_thread, type);
+    return likely(SHARED_WORD(known->handle) == KEY(type)) ? (uint64_t)count * known->size
+                                                           : buffer_size_slowly(count, type);
 }
 
 ALWAYS_INLINE const struct comm *comm_of(MPI_Comm comm)

@@ -21,7 +21,10 @@ __attribute__((noinline)) static uint64_t work(struct thread *thread)
 
 __attribute__((noinline)) static void call_nothing(void)
 {
-    call_leave_sized(call_enter(FN_NONE), 0);
+    const struct call call = call_enter(FN_NONE);
+
+    __asm__ volatile("" ::: "memory"); /* as the library's function would be to the compiler */
+    call_leave_sized(call, 0);
 }
 
 /* The part of the work that lies outside its readings. */
@@ -69,14 +72,13 @@ static uint64_t median(uint64_t values[ROUNDS])
 
 uint32_t overhead_measure(void)
 {
-    static const struct tick_words still;
     struct thread *const thread = memory_map(sizeof *thread);
     struct ledger_cell cell = {0};
     uint64_t excess[ROUNDS];
 
     if (!thread)
         return 0;
-    thread->tick_words = &still;
+    thread->tick_words = &tick_still;
     thread->cells[FN_NONE][0] = &cell;
     this_thread = thread;
     for (int round = 0; round < ROUNDS; round++) {

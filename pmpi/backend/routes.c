@@ -7,10 +7,37 @@
 /* The other half of the ledger is for the rest. */
 enum { MAX_PEER_ENTRIES = LEDGER_MAX_ENTRIES / 2 };
 
-/* For each communicator and window, a table from its ranks plus 1 to their world ranks plus 1. It
- * holds only those that were sent to. */
+/* What we know of a communicator's or window's ranks. Asking the library for one can take time and
+ * memory in proportion to the run's size, so it is asked once at most. */
+struct translation {
+    struct table ranks; /* from those that were sent to, plus 1, to their world ranks plus 1 */
+    bool as_in_world;
+};
+_Static_assert(sizeof(struct translation) <= TABLE_VALUE_SIZE, "it lives in a table");
+
 static struct table translations;
-_Static_assert(sizeof(struct table) <= TABLE_VALUE_SIZE, "it lives in a table");
+
+static struct translation *translation_of(uintptr_t handle)
+{
+    struct translation *const translation = table_find(&translations, handle);
+    return translation ? translation : table_put(&translations, handle);
+}
+
+static bool is_as_in_world(uintptr_t handle)
+{
+    if (handle == KEY(MPI_COMM_WORLD))
+        return true;
+    const struct translation *const translation = table_find(&translations, handle);
+    return translation && translation->as_in_world;
+}
+
+void routes_copy(uintptr_t comm, uintptr_t made)
+{
+    struct translation *const translation = is_as_in_world(comm) ? translation_of(made) : NULL;
+
+    if (translation)
+        translation->as_in_world = true;
+}
 
 static int group_of(uintptr_t handle, bool window, MPI_Group *group)
 {
@@ -40,15 +67,14 @@ static uint32_t ask_library(int rank, uintptr_t handle, bool window)
 
 static uint32_t translate(int rank, uintptr_t handle, bool window)
 {
-    if (handle == KEY(MPI_COMM_WORLD))
+    if (is_as_in_world(handle))
         return (uint32_t)rank;
     if (handles_are_dying())
         return ask_library(rank, handle, window);
 
-    struct table *ranks = table_find(&translations, handle);
-    if (!ranks)
-        ranks = table_put(&translations, handle);
-    uint64_t *const value = ranks ? table_insert(ranks, (uintptr_t)rank + 1, true) : NULL;
+    struct translation *const translation = translation_of(handle);
+    uint64_t *const value =
+        translation ? table_insert(&translation->ranks, (uintptr_t)rank + 1, true) : NULL;
     const uint64_t known = value ? __atomic_load_n(value, __ATOMIC_RELAXED) : 0;
     if (known)
         return (uint32_t)(known - 1);
@@ -78,7 +104,7 @@ static struct ledger_peer *add_peer(struct thread *thread, uint32_t world_rank)
     return peer;
 }
 
-struct ledger_peer *peer_of(struct thread *thread, uint32_t world_rank)
+static struct ledger_peer *peer_of(struct thread *thread, uint32_t world_rank)
 {
     const uintptr_t key = (uintptr_t)world_rank + 1;
     struct ledger_peer **known = table_find(&thread->peers, key);
@@ -105,11 +131,12 @@ struct ledger_peer *route_find(int rank, uintptr_t handle, bool window)
 
 void routes_forget(uintptr_t handle)
 {
-    struct table *const ranks = table_find(&translations, handle);
+    struct translation *const translation = table_find(&translations, handle);
 
-    if (!ranks || !ranks->newest)
+    if (!translation || (!translation->as_in_world && !translation->ranks.newest))
         return;
-    table_clear(ranks);
+    translation->as_in_world = false;
+    table_clear(&translation->ranks);
     for (struct thread *thread = threads_first(); thread; thread = thread->next)
         for (struct route *route = thread->routes; route < thread->routes + ROUTES; route++)
             if (__atomic_load_n(&route->handle, __ATOMIC_RELAXED) == handle)

@@ -16,10 +16,11 @@ struct address {
 
 #pragma GCC visibility push(hidden)
 
+/* In MPI_COMM_WORLD, rank may also be one of the LEDGER_PEER values. */
 struct ledger_peer *route_find(int rank, uintptr_t handle, bool window);
 
-/* The counters for a rank of MPI_COMM_WORLD, or for one of the LEDGER_PEER values. */
-struct ledger_peer *peer_of(struct thread *thread, uint32_t world_rank);
+/* Call when a communicator or window has been made with the same ranks as comm. */
+void routes_copy(uintptr_t comm, uintptr_t made);
 
 /* Call before a communicator or window is freed. */
 void routes_forget(uintptr_t handle);
@@ -29,12 +30,12 @@ void routes_forget(uintptr_t handle);
 /* For an address that a call has just accepted, and that is not MPI_PROC_NULL. */
 ALWAYS_INLINE struct ledger_peer *route_to(struct address address)
 {
-    const struct route *const route = &this_thread->routes[(unsigned)address.rank % ROUTES];
+    const struct route *const route = OPAQUE(&this_thread->routes[(unsigned)address.rank % ROUTES]);
 
-    if (likely(route->rank == address.rank &&
-               __atomic_load_n(&route->handle, __ATOMIC_RELAXED) == address.handle))
-        return route->peer;
-    return route_find(address.rank, address.handle, address.window);
+    if (unlikely(route->rank != address.rank) ||
+        unlikely(SHARED_WORD(route->handle) != address.handle))
+        return route_find(address.rank, address.handle, address.window);
+    return route->peer;
 }
 
 #endif

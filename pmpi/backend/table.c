@@ -4,6 +4,9 @@
 
 enum { FIRST_BITS = 8, SMALL_FIRST_BITS = 4, GROWTH_BITS = 2 };
 
+/* It has two free slots, and counts as full. */
+struct table_level table_empty = {.used = 1, .shift = 63, .slots = {{0}, {0}}};
+
 static size_t slot_count(unsigned shift)
 {
     return (size_t)1 << (64 - shift);
@@ -14,7 +17,7 @@ static struct table_slot *probe(struct table_level *level, uintptr_t key, bool *
 {
     const size_t mask = slot_count(level->shift) - 1;
 
-    for (size_t i = table_home(level, key);; i = (i + 1) & mask) {
+    for (size_t i = (size_t)(level_home(level, key) - level->slots);; i = (i + 1) & mask) {
         const uintptr_t present = __atomic_load_n(&level->slots[i].key, __ATOMIC_RELAXED);
         *found = present == key;
         if (*found || !present)
@@ -22,26 +25,27 @@ static struct table_slot *probe(struct table_level *level, uintptr_t key, bool *
     }
 }
 
-void *table_search(struct table_level *level, uintptr_t key)
+void *table_search(struct table_level *level, uintptr_t key, void *absent)
 {
     for (bool found = false; level; level = level->older) {
         struct table_slot *const slot = probe(level, key, &found);
         if (found)
             return slot->value;
     }
-    return NULL;
+    return absent;
 }
 
 static bool grow(struct table *table, struct table_level *full, bool small)
 {
+    struct table_level *const older = full == &table_empty ? NULL : full;
     const unsigned shift =
-        full ? full->shift - GROWTH_BITS : 64 - (small ? SMALL_FIRST_BITS : FIRST_BITS);
+        older ? older->shift - GROWTH_BITS : 64 - (small ? SMALL_FIRST_BITS : FIRST_BITS);
     const size_t size = sizeof *full + slot_count(shift) * sizeof *full->slots;
     struct table_level *const level = calloc(1, size);
 
     if (!level)
         return false;
-    level->older = full;
+    level->older = older;
     level->shift = shift;
     if (!__atomic_compare_exchange_n(&table->newest, &full, level, false, __ATOMIC_RELEASE,
                                      __ATOMIC_RELAXED))

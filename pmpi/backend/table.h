@@ -11,6 +11,22 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* A word that another thread may write. A relaxed atomic load is the same instruction, but GCC
+ * forgets all that it has loaded before it. */
+#ifdef __SANITIZE_THREAD__
+#define SHARED_WORD(word) __atomic_load_n(&(word), __ATOMIC_RELAXED)
+#else
+#define SHARED_WORD(word) (*(const volatile __typeof__(word) *)&(word))
+#endif
+
+/* The same value, which GCC then keeps rather than work it out again or build on its range. */
+#define OPAQUE(value)                 \
+    ({                                \
+        __auto_type opaque = (value); \
+        __asm__("" : "+r"(opaque));   \
+        opaque;                       \
+    })
+
 enum { TABLE_VALUE_SIZE = 24 };
 
 struct table_slot {
@@ -29,9 +45,13 @@ struct table {
     struct table_level *newest;
 };
 
-static inline size_t table_home(const struct table_level *level, uintptr_t key)
+/* A table may start with this as its newest level, to spare its users the test for NULL. */
+extern struct table_level table_empty __attribute__((visibility("hidden")));
+
+/* The first place to look for a key, where it nearly always is. */
+static inline struct table_slot *level_home(struct table_level *level, uintptr_t key)
 {
-    return (uint64_t)key * UINT64_C(0x9e3779b97f4a7c15) >> level->shift;
+    return OPAQUE(&level->slots[(uint64_t)key * UINT64_C(0x9e3779b97f4a7c15) >> level->shift]);
 }
 
 static inline struct table_level *table_newest(struct table *table)
@@ -39,21 +59,15 @@ static inline struct table_level *table_newest(struct table *table)
     return __atomic_load_n(&table->newest, __ATOMIC_ACQUIRE);
 }
 
-static inline void *level_peek(struct table_level *level, uintptr_t key)
-{
-    if (!level)
-        return NULL;
-    struct table_slot *const slot = &level->slots[table_home(level, key)];
-    return __atomic_load_n(&slot->key, __ATOMIC_RELAXED) == key ? slot->value : NULL;
-}
-
-/* The key's value if it is in the first place to look, as it nearly always is. */
+/* The key's value if it is in that place, or NULL. The table must have a level. */
 static inline void *table_peek(struct table *table, uintptr_t key)
 {
-    return level_peek(table_newest(table), key);
+    struct table_slot *const slot = level_home(table_newest(table), key);
+    return __builtin_expect(SHARED_WORD(slot->key) == key, 1) ? slot->value : NULL;
 }
 
-void *table_search(struct table_level *level, uintptr_t key);
+/* The key's value in the table as it was when level was its newest, or absent if it had none. */
+void *table_search(struct table_level *level, uintptr_t key, void *absent);
 
 /* As table_put, and small if the table is one of many that will mostly hold a few keys. */
 void *table_insert(struct table *table, uintptr_t key, bool small);
@@ -64,23 +78,15 @@ void table_add_level(struct table *table);
 /* Frees it all. No other thread may be using it. */
 void table_clear(struct table *table);
 
-/* The key's value in the table as it was when level was its newest, or NULL if it had none. */
-static inline void *level_find(struct table_level *level, uintptr_t key)
-{
-    void *const value = level_peek(level, key);
-    return __builtin_expect(value != NULL, 1) ? value : table_search(level, key);
-}
-
 static inline void *table_find(struct table *table, uintptr_t key)
 {
-    return level_find(table_newest(table), key);
+    return table_search(table_newest(table), key, NULL);
 }
 
 /* A value for the caller to overwrite, or NULL if memory has run out. A new one is all zero. */
 static inline void *table_put(struct table *table, uintptr_t key)
 {
-    void *const value = table_peek(table, key);
-    return __builtin_expect(value != NULL, 1) ? value : table_insert(table, key, false);
+    return table_insert(table, key, false);
 }
 
 #endif

@@ -22,7 +22,7 @@ const char *function_name(enum function function)
 static struct {
     struct thread *all;
     pthread_key_t key;
-    const volatile struct tick_words *tick_words; /* NULL if every call is timed */
+    const struct tick_words *tick_words; /* NULL if every call is timed */
     uint32_t overhead;
 } threads;
 
@@ -40,7 +40,7 @@ static struct ledger_cell *create_cell(enum function function, unsigned size_cla
     return &entry->cell;
 }
 
-__attribute__((cold)) static struct ledger_cell *
+__attribute__((cold, noinline)) static struct ledger_cell *
 add_cell(struct thread *thread, enum function function, unsigned size_class)
 {
     struct ledger_cell *const cell = create_cell(function, size_class);
@@ -49,20 +49,32 @@ add_cell(struct thread *thread, enum function function, unsigned size_class)
         thread->size_classes[function] |= UINT64_C(1) << size_class;
     else
         book_note("too many threads and functions: some calls are listed as other");
-    return cell ? cell : thread->spill;
+    return thread->cells[function][size_class] = cell ? cell : thread->spill;
+}
+
+static unsigned size_class_of(uint64_t bytes)
+{
+    const unsigned bits = 63U ^ (unsigned)__builtin_clzll(bytes << 1 | 1);
+    return bits < SIZE_CLASSES ? bits : SIZE_CLASSES - 1;
 }
 
 struct ledger_cell *thread_find_cell(struct thread *thread, enum function function, uint64_t bytes)
 {
-    const unsigned bits = 63U ^ (unsigned)__builtin_clzll(bytes << 1 | 1);
-    const unsigned size_class = bits < SIZE_CLASSES ? bits : SIZE_CLASSES - 1;
-    struct ledger_cell **const cell = &thread->cells[function][size_class];
-    const uint64_t least = UINT64_C(1) << size_class >> 1;
+    const unsigned size_class = size_class_of(bytes);
+    struct ledger_cell *const cell = thread->cells[function][size_class];
 
-    if (unlikely(!*cell))
-        *cell = add_cell(thread, function, size_class);
-    thread->recent[function] = (struct recent_cell){least, least + (least == 0), *cell};
-    return *cell;
+    return likely(cell) ? cell : add_cell(thread, function, size_class);
+}
+
+struct ledger_cell *thread_recall_cell(struct thread *thread, enum function function,
+                                       uint64_t bytes)
+{
+    const uint64_t least = UINT64_C(1) << size_class_of(bytes) >> 1;
+    struct recent_cell *const recent = &thread->recent[function];
+
+    recent->least = least;
+    recent->sizes = least + (least == 0);
+    return recent->cell = thread_find_cell(thread, function, bytes);
 }
 
 /* The next new thread takes this state over, so memory follows the threads that are alive. */
@@ -103,7 +115,7 @@ static struct thread *create_thread(void)
         return NULL;
     book_finish_entry(entry, ENTRY_THREAD);
     thread->timing.sheet = &entry->thread;
-    thread->tick_words = threads.tick_words;
+    thread->tick_words = threads.tick_words ? threads.tick_words : &tick_still;
     thread->spill = spill;
     book_finish_entry(peers, ENTRY_PEERS);
     thread->unknown_peer = thread->peer_room = peers->peers;

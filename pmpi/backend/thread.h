@@ -30,9 +30,8 @@ ALWAYS_INLINE enum function_kind function_kind(enum function function)
 
 const char *function_name(enum function function);
 
-/* The gate is 0 while the next call may take the fast path, GATE_SHUT while it may not, and
- * otherwise the stack address of the call that the thread is in. */
-#define GATE_SHUT ((uintptr_t)1)
+/* No tick is this. */
+#define GATE_SHUT UINT64_C(0)
 
 /* The cell that a function used last, and the sizes that it is for. While the branch on these is
  * predicted, the counters' address does not wait for the size to be worked out. */
@@ -51,13 +50,19 @@ struct totals {
     uint64_t internal_messages;
 };
 
-enum { ROUTES = 64, MAX_REGION_DEPTH = 32 };
+enum { ROUTES = 64, TYPE_BITS = 6, MAX_REGION_DEPTH = 32 };
 
 /* See routes.h. */
 struct route {
     uintptr_t handle;
     struct ledger_peer *peer;
-    int rank;
+    _Alignas(16) int rank; /* the padding makes an index a shift */
+};
+
+/* See handles.h. */
+struct known_type {
+    uintptr_t handle;
+    uint64_t size;
 };
 
 struct region_stack {
@@ -68,10 +73,14 @@ struct region_stack {
 };
 
 struct thread {
-    uintptr_t gate;
+    /* A call enters on the fast path while the tick equals gate, and leaves on it while the tick
+     * equals exit_gate. During a call, gate is that call's stack address. */
+    uint64_t gate;
+    uint64_t exit_gate;
     uintptr_t return_address; /* of that call */
-    const volatile struct tick_words *tick_words;
-    uint64_t tick; /* as of the last untimed call */
+    const struct tick_words *tick_words;
+    uint64_t tick; /* as the slow path last saw it */
+    bool timed;    /* the call that the thread is in */
     struct timing timing;
     struct totals totals;
     struct stopwatch watch;
@@ -83,6 +92,7 @@ struct thread {
     unsigned peers_used;
     struct ledger_peer *unknown_peer;
     struct route routes[ROUTES];
+    struct known_type types[1 << TYPE_BITS];
 
     /* Non-blocking collectives, for internal.h. */
     int open_collectives;
@@ -112,7 +122,10 @@ void requests_share(void);
 /* Gives the calling thread its state, or returns NULL. */
 struct thread *thread_adopt(void);
 
+/* Makes the cell if there is none. thread_recall_cell also makes it the function's recent one. */
 struct ledger_cell *thread_find_cell(struct thread *thread, enum function function, uint64_t bytes);
+struct ledger_cell *thread_recall_cell(struct thread *thread, enum function function,
+                                       uint64_t bytes);
 
 #pragma GCC visibility pop
 
@@ -123,7 +136,7 @@ ALWAYS_INLINE struct ledger_cell *thread_cell(struct thread *thread, enum functi
 
     if (likely(bytes - recent->least < recent->sizes))
         return recent->cell;
-    return thread_find_cell(thread, function, bytes);
+    return thread_recall_cell(thread, function, bytes);
 }
 
 #endif

@@ -10,6 +10,8 @@
 
 enum { PAGE = 4096, TRIES = 3 };
 
+const struct tick_words tick_still = {.seconds = 1};
+
 /* Not sscanf, which new headers turn into a symbol that an older libc lacks. */
 static const char *to_address(const char *text)
 {
@@ -54,7 +56,7 @@ static bool copy_page(const char *page, uint64_t *copy)
     return copied;
 }
 
-static const volatile struct tick_words *search_page(const char *page)
+static const struct tick_words *search_page(const char *page)
 {
     uint64_t copy[PAGE / sizeof(uint64_t)];
     struct timespec now;
@@ -64,13 +66,13 @@ static const volatile struct tick_words *search_page(const char *page)
     clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
     for (size_t i = 0; i + 1 < sizeof copy / sizeof *copy; i++)
         if (copy[i] == (uint64_t)now.tv_sec && copy[i + 1] == (uint64_t)now.tv_nsec)
-            return (const volatile struct tick_words *)(page + i * sizeof *copy);
+            return (const struct tick_words *)(page + i * sizeof *copy);
     return NULL;
 }
 
-const volatile struct tick_words *tick_find(void)
+const struct tick_words *tick_find(void)
 {
-    const volatile struct tick_words *words = NULL;
+    const struct tick_words *words = NULL;
     const char *start;
     const char *end;
 

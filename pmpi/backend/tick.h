@@ -13,12 +13,16 @@ struct tick_words {
     uint64_t nanoseconds;
 };
 
+/* Words that never change. */
+extern const struct tick_words tick_still;
+
 /* No layout is assumed: the words are those that agree with the clock. Returns NULL if none do,
  * as in a time namespace. */
-const volatile struct tick_words *tick_find(void);
+const struct tick_words *tick_find(void);
 
-/* A number that changes with each tick. */
-static inline uint64_t tick_read(const volatile struct tick_words *words)
+/* A number that changes with each tick, and is never 0. The words are not volatile, which would
+ * cost instructions, so only a call that the compiler cannot see into makes it read them again. */
+static inline uint64_t tick_read(const struct tick_words *words)
 {
     return words->seconds << 32 | words->nanoseconds;
 }

@@ -28,16 +28,22 @@ ALWAYS_INLINE uint64_t traffic_size(struct traffic traffic)
     return traffic.sent > traffic.received ? traffic.sent : traffic.received;
 }
 
+/* More than there was room for is a failure, though a library may have kept quiet about it. */
+ALWAYS_INLINE uint64_t message_bytes(const MPI_Status *status, uint64_t room)
+{
+    const uint64_t bytes = status_bytes(status);
+    return likely(bytes <= room) ? bytes : 0;
+}
+
 /* What a successful operation has brought. MPI-IO leaves a status's other members as they were,
  * so there it may seem cancelled. */
 ALWAYS_INLINE uint64_t bytes_arrived(struct traffic traffic, const MPI_Status *status)
 {
     if (likely(traffic.arrival == BY_STATUS))
-        return status_cancelled(status) ? 0 : status_bytes(status);
+        return unlikely(status_cancelled(status)) ? 0 : message_bytes(status, traffic.received);
     if (traffic.arrival != BY_FILE_STATUS)
         return traffic.received;
-    const uint64_t bytes = status_bytes(status);
-    return bytes < traffic.received ? bytes : traffic.received;
+    return least(status_bytes(status), traffic.received);
 }
 
 ALWAYS_INLINE struct traffic payload(uint64_t sent, uint64_t received)
@@ -50,8 +56,11 @@ ALWAYS_INLINE struct traffic message(struct address peer, MPI_Count sent, MPI_Da
 {
     if (unlikely(peer.rank == MPI_PROC_NULL))
         return NO_TRAFFIC;
-    return (struct traffic){buffer_size(sent, sent_type), buffer_size(received, received_type),
-                            route_to(peer), AT_START};
+    const struct traffic traffic = {buffer_size(sent, sent_type),
+                                    buffer_size(received, received_type), route_to(peer), AT_START};
+    if (!traffic.peer)
+        __builtin_unreachable();
+    return traffic;
 }
 
 /* Point-to-point calls and files. */
@@ -82,7 +91,8 @@ ALWAYS_INLINE struct traffic exchange(MPI_Count count, MPI_Datatype type, struct
     return traffic;
 }
 
-/* Where the status says nothing, the buffer's size is the best that can be had. */
+/* Where the status says nothing, the buffer's size is the best that can be had. With nothing to
+ * send, the call is a plain receive. */
 ALWAYS_INLINE struct traffic exchange_later(MPI_Count count, MPI_Datatype type, struct address dest,
                                             MPI_Count room, MPI_Datatype room_type, int source)
 {
@@ -90,7 +100,7 @@ ALWAYS_INLINE struct traffic exchange_later(MPI_Count count, MPI_Datatype type, 
 
     if (source == MPI_PROC_NULL)
         traffic.received = 0;
-    if (source == MPI_PROC_NULL || !isendrecv_has_status())
+    if (source == MPI_PROC_NULL || (dest.rank != MPI_PROC_NULL && !isendrecv_has_status()))
         traffic.arrival = AT_END;
     return traffic;
 }
@@ -98,6 +108,18 @@ ALWAYS_INLINE struct traffic exchange_later(MPI_Count count, MPI_Datatype type, 
 ALWAYS_INLINE struct traffic file_write(MPI_Count count, MPI_Datatype type)
 {
     return payload(buffer_size(count, type), 0);
+}
+
+/* For a call that has made a communicator or window whose ranks are those of comm. */
+ALWAYS_INLINE struct traffic same_ranks(MPI_Comm comm, uintptr_t made)
+{
+    routes_copy(KEY(comm), made);
+    return NO_TRAFFIC;
+}
+
+ALWAYS_INLINE struct traffic same_ranks_unless(bool reordered, MPI_Comm comm, uintptr_t made)
+{
+    return reordered ? NO_TRAFFIC : same_ranks(comm, made);
 }
 
 /* One-sided calls. */

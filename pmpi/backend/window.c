@@ -174,7 +174,7 @@ int wrap_MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
 static bool before_finalize(struct call call)
 {
     pthread_mutex_lock(&window.lock);
-    const bool last = call.mode != CALL_NESTED && window.users > 0 && --window.users == 0;
+    const bool last = !call_is_nested(call) && window.users > 0 && --window.users == 0;
     if (last) {
         book->header.window_end = monotonic_ns();
         book->header.state = LEDGER_FINALIZING;

@@ -91,6 +91,20 @@ def short_view(m: Rank, function: str, holes: bool) -> None:
     resize(m, SIZE)
 
 
+def read_to_the_end(m: Rank) -> None:
+    """The file pointer is moved in each way, in a view with holes that has 30 bytes in the file."""
+    resize(m, 1050)
+    set_view(m, 1000, INT, TRIPLE)
+    for step, left in enumerate((8, 8, 6)):
+        m.call("File_read", FILE, m.data(2, INT), NO_STATUS, moves=Tally(file_read=left))
+        if step == 0:
+            m.call("File_write", FILE, m.data(1, INT), NO_STATUS, moves=Tally(file_written=4))
+        elif step == 1:
+            m.call("File_seek", FILE, wide(1), constant("SEEK_CUR"))
+    set_view(m, 0, BYTE, BYTE)
+    resize(m, SIZE)
+
+
 def own_views(m: Rank) -> None:
     """Rank 0's view is empty, and the others' have holes."""
     set_view(m, 1000 * m.rank, INT, m.integers(0) if m.rank == 0 else TRIPLE)
@@ -111,4 +125,5 @@ def cases() -> Cases:
     for function in ("File_read_at", "File_read_all"):
         yield f"{function}/short_view", partial(short_view, function=function, holes=False)
         yield f"{function}/short_holes", partial(short_view, function=function, holes=True)
+    yield "File_read/to_the_end", read_to_the_end
     yield "File_read_all/own_views", own_views

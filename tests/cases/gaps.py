@@ -30,8 +30,6 @@ GAPS = {
     "it needs a Fortran main program": (ANY, r"c|c\+\+|mpi4py", "mixed_languages"),
     # Known limits of mpiacct, where a library's status is wrong
     "MPICH keeps the size of the message from us": ("mpich.|abi1", ANY, "Isendrecv/short"),
-    "ROMIO claims to have read it all": ("romio|mpich.|abi1", ANY, ".*/short_holes"),
-    "ompio claims to have read it all": ("ompio", ANY, "File_read_all/short_holes"),
     # Faults of the libraries, which show without mpiacct too
     "ompio waits for ever at the end of a file": ("ompio", ANY, "File_(iread.*|.*_begin)/short"),
     "Open MPI's ROMIO crashes on non-blocking collectives": ("romio", ANY, "File_i.*_all"),

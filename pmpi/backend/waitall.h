@@ -1,0 +1,56 @@
+/* MPI_Waitall for a program that ignores the statuses, which we need.
+ *
+ * Open MPI raises different errors when it is given statuses. Version 4 then overlooks a failed
+ * persistent request. Version 5 overlooks failures without them, unless a request is still pending.
+ * So there the error is raised apart from the waiting, by the function that MPI_Waitall uses. */
+#ifndef MPIACCT_PMPI_BACKEND_WAITALL_H
+#define MPIACCT_PMPI_BACKEND_WAITALL_H
+
+#include "pmpi/backend/abi.h"
+#include "pmpi/backend/book.h"
+
+#ifdef OPEN_MPI
+
+static inline int waitall_raise(int count, MPI_Request handles[])
+{
+    int (*const raise)(int, MPI_Request *, const char *) =
+        predefined.ompi_errhandler_request_invoke;
+    return raise && raise(count, handles, "MPI_Waitall") ? MPI_ERR_IN_STATUS : MPI_SUCCESS;
+}
+
+#endif
+
+/* Returns what the program is to get. *outcome is what goes with the statuses. */
+ALWAYS_INLINE int waitall_unseen(int count, MPI_Request handles[], MPI_Status statuses[],
+                                 int *outcome)
+{
+#if OMPI_MAJOR_VERSION == 4
+    *outcome = real.MPI_Waitall(count, handles, statuses);
+    for (int i = 0; likely(*outcome == MPI_SUCCESS) && i < count; i++)
+        if (unlikely(statuses[i].MPI_ERROR != MPI_SUCCESS)) {
+            *outcome = MPI_ERR_IN_STATUS;
+            return waitall_raise(count, handles);
+        }
+    return *outcome;
+#elif OMPI_MAJOR_VERSION == 5
+    bool (*const are_valid)(MPI_Request *, int) = predefined.ompi_request_check_same_instance;
+    int (*const wait)(size_t, MPI_Request *, MPI_Status *) =
+        predefined.ompi_request_default_wait_all;
+
+    if (unlikely(!wait || !are_valid || book->header.state == LEDGER_FINISHED ||
+                 !are_valid(handles, count)))
+        return *outcome = real.MPI_Waitall(count, handles, statuses);
+    if (likely(wait((size_t)count, handles, statuses) == MPI_SUCCESS))
+        return *outcome = MPI_SUCCESS;
+    *outcome = MPI_ERR_IN_STATUS;
+    for (int i = 0; i < count; i++)
+        if (statuses[i].MPI_ERROR == MPI_ERR_PENDING)
+            return waitall_raise(count, handles);
+    /* Only the failed requests are left, so this returns at once, with the library's verdict. */
+    return real.MPI_Waitall(count, handles, MPI_STATUSES_IGNORE);
+#else
+    return *outcome = real.MPI_Waitall(count, handles, statuses);
+#endif
+}
+
+#endif
