@@ -8,6 +8,7 @@ common_libcommon_la_SOURCES = \
 	common/metrics.c common/metrics.h \
 	common/network.c common/network.h \
 	common/notice.c common/notice.h \
+	common/program.c common/program.h \
 	common/record.c common/record.h \
 	common/text.c common/text.h \
 	common/words.c common/words.h

@@ -7,15 +7,15 @@ mpi_flags = $(strip $(file <pmpi/$(1)/flags))
 GENERATE = $(AWK) -f $(srcdir)/pmpi/generate.awk
 generator = $(srcdir)/pmpi/generate.awk $(srcdir)/pmpi/functions.txt
 in_rank = pmpi/backend.h pmpi/mpiacct.h pmpi/courier.c pmpi/courier.h pmpi/objects.c pmpi/objects.h \
-	common/clock.h common/hash.h common/ledger.h common/notice.c common/notice.h
+	pmpi/usage.h common/clock.h common/hash.h common/ledger.h common/notice.c common/notice.h
 
 # With -nostdlib they name no library and no symbol version, and so load beside any glibc, such as
 # a container's.
 IN_RANK_LINK = $(COMPILE) -shared -fPIC -fvisibility=hidden -ffunction-sections -U_FORTIFY_SOURCE \
-	$(LDFLAGS) -nostdlib -Wl,-z,undefs,--gc-sections -o $@ $(filter %.c %.S,$^) -lgcc
+	$(LDFLAGS) -fno-lto -nostdlib -Wl,-z,undefs,--gc-sections -o $@ $(filter %.c %.S,$^) -lgcc
 
 shim_sources = $(in_rank) \
-	pmpi/shim/api.c pmpi/shim/api.h \
+	common/program.c common/program.h pmpi/shim/api.c pmpi/shim/api.h pmpi/shim/exec.c \
 	pmpi/shim/asan.c pmpi/shim/choose.c pmpi/shim/choose.h pmpi/shim/exports.S \
 	pmpi/shim/peak.c pmpi/shim/resolve.c pmpi/shim/scope.c pmpi/shim/scope.h pmpi/shim/shim.map \
 	pmpi/shim/symbols.c pmpi/shim/symbols.h pmpi/shim/weak.c pmpi/shim/weak.h
@@ -23,7 +23,10 @@ shim_sources = $(in_rank) \
 pmpi/exports.inc: $(generator)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(GENERATE) -v make=exports $(filter %.txt,$^) > $@
 
-pmpi/libmpiacct.so: $(shim_sources) pmpi/exports.inc
+# Tests set this to build the shim or a back end with other flags.
+rank_dir = pmpi
+
+$(rank_dir)/libmpiacct.so: $(shim_sources) pmpi/exports.inc
 	$(AM_V_CCLD)$(IN_RANK_LINK) -fno-stack-protector -fno-sanitize=all \
 		-Wl,--hash-style=gnu,--version-script=$(srcdir)/pmpi/shim/shim.map
 
@@ -45,7 +48,7 @@ backend_sources = $(in_rank) \
 	pmpi/backend/table.c pmpi/backend/table.h pmpi/backend/thread.c pmpi/backend/thread.h \
 	pmpi/backend/tick.c pmpi/backend/tick.h \
 	pmpi/backend/timing.c pmpi/backend/timing.h pmpi/backend/traffic.h \
-	pmpi/backend/window.c pmpi/backend/window.h
+	pmpi/backend/waitall.h pmpi/backend/window.c pmpi/backend/window.h
 
 pmpi/%/mpi.i: pmpi/backend/mpi_headers.h pmpi/%/flags
 	$(AM_V_GEN)$(CC) $(call mpi_flags,$*) -E -P -x c -o $@ $<
@@ -59,9 +62,7 @@ pmpi/%/wrappers.c: pmpi/%/mpi.i $(generator)
 # These take a third off what a non-blocking exchange costs.
 backend_tuning = -falign-functions=64 -falign-jumps=16 -fno-tree-vectorize
 
-# Tests set backend_dir to build one with other flags.
-backend_dir = pmpi
-$(backend_dir)/mpi-%.so: $(backend_sources) pmpi/%/functions.h pmpi/%/wrappers.c
+$(rank_dir)/mpi-%.so: $(backend_sources) pmpi/%/functions.h pmpi/%/wrappers.c
 	$(AM_V_CCLD)$(IN_RANK_LINK) $(backend_tuning) -Ipmpi/$* $(call mpi_flags,$*) \
 		$(patsubst -I%,-isystem %,$(PMIX_CFLAGS))
 

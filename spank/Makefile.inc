@@ -7,7 +7,6 @@ spank_spank_mpiacct_la_SOURCES = \
 	spank/inject.c spank/inject.h \
 	spank/job.c spank/job.h \
 	spank/option.c spank/option.h \
-	spank/program.c spank/program.h \
 	spank/snapshot.c spank/snapshot.h \
 	spank/step.c spank/step.h \
 	spank/summary.c spank/summary.h \

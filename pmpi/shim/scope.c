@@ -41,11 +41,16 @@ static bool try_object(const struct object *object, const char *name, struct lib
     return false;
 }
 
+struct library scope_after_shim(void)
+{
+    return (struct library){RTLD_NEXT, dlsym ? find : find_without_libdl};
+}
+
 bool scope_find(const char *name, const struct object *caller, struct library *library)
 {
     struct object object;
 
-    *library = (struct library){RTLD_NEXT, dlsym ? find : find_without_libdl};
+    *library = scope_after_shim();
     if (!dlsym)
         return library->find(library, name) != NULL;
     if (find(library, name) || (caller && try_object(caller, name, library)))

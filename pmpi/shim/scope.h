@@ -13,6 +13,9 @@
 #pragma weak dlopen
 #pragma weak dlsym
 
+/* The global scope, from the shim on. */
+struct library scope_after_shim(void);
+
 /* Where the code in caller, which may be NULL, gets the function name from: the global scope
  * (RTLD_NEXT), else its own dependencies, else any library that is loaded. The scope stays valid
  * for good. Returns false if no library has the function. */

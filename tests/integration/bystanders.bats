@@ -47,12 +47,33 @@ noted() {
     noted 'statically linked'
 }
 
+@test "so does one that a script, a wrapper or mpirun starts" {
+    bystander static -static
+    bystander starter -DSTARTER
+    local command
+    for command in 'sh -c ./static' 'env PATH=. static' './starter ./static'; do
+        # shellcheck disable=SC2086 # a list of words
+        unchanged $command
+        noted '^static is a statically linked program'
+    done
+    batch 'mpirun.openmpi -n 1 ./static' --mpi-volume=quiet
+    eventually noted '^static is a statically linked program'
+}
+
+@test "a command that cannot be run fails as it does without" {
+    bystander starter -DSTARTER
+    unchanged sh -c './starter ./nowhere; ./starter /tmp; env nowhere; env ""; echo $?'
+    prints 127 echo "$output"
+    prints '' show "$job" Note --ranks
+}
+
 @test "a 32-bit program runs, directly and from a script" {
     [[ $HOSTTYPE == x86_64 ]] || skip "only x86-64 has such programs"
     echo 'int puts(const char *); void exit(int); void _start(void) { puts("32"); exit(0); }' |
         gcc -m32 -nostdlib -o "$WORK/small" -x c - -x none /lib32/libc.so.6
     unchanged sh -c ./small
     prints 32 echo "$output"
+    noted 32-bit
     unchanged ./small
     noted 32-bit
 }
@@ -160,10 +181,15 @@ noted() {
     ring_counted 1
 }
 
-@test "an MPI that is linked into the program runs, uncounted" {
+@test "an MPI that is linked into the program runs, and the record says why it is not counted" {
     gcc -o "$WORK/whole" "$PROGRAMS/ring.c" -I"/usr/include/$(gcc -print-multiarch)/mpich" \
         -L"/usr/lib/$(gcc -print-multiarch)/mpich/lib" \
-        -l:libmpich.a -lhwloc -l:libucp.so.0 -l:libucs.so.0 -lm
+        -l:libmpich.a -lhwloc -l:libucp.so.0 -l:libucs.so.0 -lm -s
     unchanged --mpi=pmi2 ./whole
     holds '.ranks[0].sent == null and .ranks[0].total_cpu > 0' "$job" --ranks
+    noted '^a program whose MPI is linked statically'
+    SLURM_MPI_TYPE=none batch 'mpirun.mpich -n 1 ./whole' --mpi-volume=quiet
+    eventually noted '^whole is a program whose MPI is linked statically'
+    unchanged --mpi=pmi2 /usr/bin/python3 -c 'print("large, and without MPI")'
+    prints '' show "$job" Note --ranks
 }

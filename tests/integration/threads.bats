@@ -32,7 +32,7 @@ setup_file() {
 
 @test "the threaded paths are clean under ThreadSanitizer" {
     local directory=$BATS_TEST_TMPDIR
-    make --silent --directory "$BUILD" backend_dir="$directory" CFLAGS='-g -O1 -fsanitize=thread' \
+    make --silent --directory "$BUILD" rank_dir="$directory" CFLAGS='-g -O1 -fsanitize=thread' \
         "$directory/mpi-mpich4.so"
     cp "$BUILD/pmpi/libmpiacct.so" "$directory"
     build mpich4 threads -g -fsanitize=thread -o "$directory/threads"

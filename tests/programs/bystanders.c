@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 #if defined(PROBE) /* asks whether MPI is there, in both of the usual ways */
 
@@ -58,6 +59,15 @@ int main(int argc, char **argv)
             return 1;
     }
     return 0;
+}
+
+#elif defined(STARTER) /* becomes its argument, and prints why if it cannot */
+
+int main(int argc, char **argv)
+{
+    execv(argv[argc > 1], argv + 1);
+    perror("execv");
+    return 1;
 }
 
 #elif defined(NEWER) /* uses a function of MPI 4 if its library has one */
