@@ -3,7 +3,7 @@
 #
 # A ping-pong's time depends on which cores a virtual machine is given, and that changes by the
 # second. So it is compared with bare ones just before and after it in the same run, if those agree,
-# and the table has the median.
+# and the table has the median, less that of bare MPI, whose ping-pong may be in Fortran.
 
 function add_difference(tool, ns,    i) {
     for (i = ++difference_count[tool]; i > 1 && differences[tool, i - 1] > ns; i--)
@@ -11,9 +11,13 @@ function add_difference(tool, ns,    i) {
     differences[tool, i] = ns
 }
 
+function median_difference(tool) {
+    return differences[tool, int((difference_count[tool] + 1) / 2)]
+}
+
 function added(tool, pattern) {
-    if (pattern == "pingpong" && tool in difference_count)
-        return differences[tool, int((difference_count[tool] + 1) / 2)]
+    if (pattern == "pingpong" && tool in difference_count && "bare" in difference_count)
+        return median_difference(tool) - median_difference("bare")
     return best[tool, pattern] - best["bare", pattern]
 }
 

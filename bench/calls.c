@@ -1,11 +1,13 @@
-/* Times MPI calls on two ranks. Rank 0 prints "PATTERN NANOSECONDS_PER_CALL" for each pattern, and
- * the same for a read of the cycle counter and for mpiacct_read.
+/* Times MPI calls on two ranks. Rank 0 prints "result PATTERN NANOSECONDS_PER_CALL" for each
+ * pattern, and the same for a read of the cycle counter and for mpiacct_read.
  *
- * Usage: calls [derived] [threads]
- *   derived   use a derived datatype and sub-communicators
- *   threads   ask for MPI_THREAD_MULTIPLE */
+ * Usage: calls [derived] [threads | two-threads]
+ *   derived       use a derived datatype and sub-communicators
+ *   threads       ask for MPI_THREAD_MULTIPLE, and let a second thread make one call first
+ *   two-threads   run on one rank, whose two threads call at once in place of the ranks */
 #include <dlfcn.h>
 #include <mpi.h>
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -14,12 +16,22 @@
 #include "pmpi/backend/stopwatch.h"
 #include "pmpi/mpiacct.h"
 
+/* calls.f90 has these too. */
+#define REPLACEABLE(name) \
+    void name(void);      \
+    __attribute__((weak)) void name(void)
+
+static bool two_threads;
+static pthread_barrier_t both;
 static MPI_Comm world;
-static MPI_Comm self;
 static MPI_Datatype word; /* 8 bytes */
 static int rank;
-static double in[1];
-static double out[1];
+static int partner;
+
+static _Thread_local int side; /* 0 or 1 */
+static _Thread_local MPI_Comm self;
+static _Thread_local double in[1];
+static _Thread_local double out[1];
 
 static void cycles(void)
 {
@@ -34,36 +46,36 @@ static void read_counters(void)
     mpiacct_read(&counters);
 }
 
-static void iprobe(void)
+REPLACEABLE(iprobe)
 {
     int found;
     MPI_Iprobe(MPI_ANY_SOURCE, 0, world, &found, MPI_STATUS_IGNORE);
 }
 
-static void exchange(void)
+REPLACEABLE(exchange)
 {
     MPI_Request requests[2];
 
-    MPI_Irecv(in, 1, word, rank, 1, world, &requests[0]);
-    MPI_Isend(out, 1, word, rank, 1, world, &requests[1]);
+    MPI_Irecv(in, 1, word, rank, 1 + side, world, &requests[0]);
+    MPI_Isend(out, 1, word, rank, 1 + side, world, &requests[1]);
     MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
 }
 
-static void allreduce(void)
+REPLACEABLE(allreduce)
 {
     MPI_Allreduce(out, in, 1, MPI_DOUBLE, MPI_SUM, self);
 }
 
 static void bounce(__typeof__(MPI_Send) *send, __typeof__(MPI_Recv) *receive)
 {
-    if (rank == 0)
-        send(out, 1, word, 1, 2, world);
-    receive(in, 1, word, 1 - rank, 2, world, MPI_STATUS_IGNORE);
-    if (rank == 1)
-        send(out, 1, word, 0, 2, world);
+    if (side == 0)
+        send(out, 1, word, partner, 3, world);
+    receive(in, 1, word, partner, 4 - side, world, MPI_STATUS_IGNORE);
+    if (side == 1)
+        send(out, 1, word, partner, 4, world);
 }
 
-static void pingpong(void)
+REPLACEABLE(pingpong)
 {
     bounce(MPI_Send, MPI_Recv);
 }
@@ -101,11 +113,37 @@ static const struct pattern {
 
 static double time_runs(const struct pattern *pattern, int runs)
 {
-    MPI_Barrier(world);
+    if (two_threads)
+        pthread_barrier_wait(&both);
+    else
+        MPI_Barrier(world);
     const double start = MPI_Wtime();
     for (int i = 0; i < runs; i++)
         pattern->run();
     return (MPI_Wtime() - start) * 1e9 / runs / pattern->calls;
+}
+
+/* Threads wait for the library's locks, and so get fewer runs. */
+static void time_patterns(void)
+{
+    for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++) {
+        const int runs = patterns[i].runs / (two_threads ? 10 : 1);
+        time_runs(&patterns[i], runs / 4);
+        const double ns = time_runs(&patterns[i], runs);
+        if (side == 0)
+            printf("result %s %.2f\n", patterns[i].name, ns);
+    }
+}
+
+static void *second_thread(void *own_comm)
+{
+    side = 1;
+    self = *(MPI_Comm *)own_comm;
+    if (two_threads)
+        time_patterns();
+    else
+        iprobe();
+    return NULL;
 }
 
 static bool given(char **arguments, const char *name)
@@ -117,12 +155,20 @@ static bool given(char **arguments, const char *name)
 
 int main(int argc, char **argv)
 {
+    static char output[BUFSIZ];
     int level;
+    pthread_t second;
+    MPI_Comm second_self;
 
-    MPI_Init_thread(&argc, &argv, given(argv, "threads") ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
-                    &level);
+    /* Writing would wake the launcher, in a rank's place. */
+    setvbuf(stdout, output, _IOFBF, sizeof output);
+    two_threads = given(argv, "two-threads");
+    const bool threads = two_threads || given(argv, "threads");
+    MPI_Init_thread(&argc, &argv, threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &level);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     find_bare_functions();
+    side = rank;
+    partner = two_threads ? 0 : 1 - rank;
     world = MPI_COMM_WORLD;
     self = MPI_COMM_SELF;
     word = MPI_DOUBLE;
@@ -132,12 +178,14 @@ int main(int argc, char **argv)
         MPI_Type_contiguous(2, MPI_INT, &word);
         MPI_Type_commit(&word);
     }
-    for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++) {
-        time_runs(&patterns[i], patterns[i].runs / 4);
-        const double ns = time_runs(&patterns[i], patterns[i].runs);
-        if (rank == 0)
-            printf("result %s %.2f\n", patterns[i].name, ns);
-    }
+    MPI_Comm_dup(self, &second_self);
+    pthread_barrier_init(&both, NULL, 2);
+    if (threads)
+        pthread_create(&second, NULL, second_thread, &second_self);
+    time_patterns();
+    if (threads)
+        pthread_join(second, NULL);
+    fflush(stdout); /* IPM closes it */
     MPI_Finalize();
     return 0;
 }

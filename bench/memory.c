@@ -1,6 +1,11 @@
 /* Uses a dozen MPI functions at 16 message sizes, with 64 requests pending. Rank 0 then prints its
- * resident memory in KiB, counted page by page, and the part of that which is its alone. */
+ * resident memory in KiB, and the anonymous part of that.
+ *
+ * Other libraries' code and MPI's shared segments are left out. The kernel maps their pages in
+ * groups, so what is resident there changes by hundreds of KiB from run to run, and the more so the
+ * more ranks there are. */
 #include <mpi.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,12 +37,23 @@ static void communicate(MPI_Comm comm, int count, int next, int previous)
 
 static void print_resident(void)
 {
-    FILE *const file = fopen("/proc/self/smaps_rollup", "re");
-    char line[256];
+    FILE *const file = fopen("/proc/self/smaps", "re");
+    char line[4096];
+    bool ours = false;
+    long resident = 0;
+    long anonymous = 0;
 
-    while (file && fgets(line, sizeof line, file))
-        if (strncmp(line, "Rss:", 4) == 0 || strncmp(line, "Private_Dirty:", 14) == 0)
-            printf("%ld%c", strtol(strchr(line, ':') + 1, NULL, 10), *line == 'R' ? ' ' : '\n');
+    while (file && fgets(line, sizeof line, file)) {
+        const char *const value = line + strcspn(line, " ");
+        const long kib = strtol(value, NULL, 10);
+        if (value[-1] != ':')
+            ours = strstr(line, "mpiacct") != NULL;
+        else if (strncmp(line, "Anonymous:", 10) == 0)
+            anonymous += kib, resident += ours ? 0 : kib;
+        else if (ours && strncmp(line, "Rss:", 4) == 0)
+            resident += kib;
+    }
+    printf("%ld %ld\n", resident, anonymous);
     if (file)
         fclose(file);
 }
