@@ -3,49 +3,12 @@
 # knows what they must count.
 
 load jobs
+load cases
 
-CASES=$BATS_TEST_DIRNAME/../cases
 TOP=$BATS_TEST_DIRNAME/../..
-
-setup_file() {
-    gcc -shared -fPIC -o "$BATS_FILE_TMPDIR/yield.so" "$CASES/yield.c"
-}
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
-}
-
-cases() {
-    /usr/bin/python3 -X pycache_prefix="$BATS_FILE_TMPDIR" "$CASES" "$@"
-}
-
-# prepare LIBRARY LANGUAGE [OPTION...]: write the program, and set the array PROGRAM to its command.
-prepare() {
-    mpi_require "$1"
-    [[ $2 != mpi4py ]] || mpi_require "$1" python
-    cases write "$@" >left-out
-    sed 's/: .*//; s/^/#   /' left-out >&3
-    PROGRAM=("$PWD/cases")
-    case $2 in
-    c | c++) mpi_compile "$1" cases cases.c* -w ;;
-    mpi4py) PROGRAM=("$(mpi_tool "$1" python)" -m mpi4py "$PWD/cases.py") ;;
-    *)
-        mpi_compile "$1" mixed.o "$CASES/frames/mixed.c" -c
-        mpi_compile "$1" cases cases.f90 mixed.o -w -fallow-argument-mismatch -ffree-line-length-0
-        ;;
-    esac
-}
-
-# counted LIBRARY [detail]: run the program on this host, and check its counts.
-counted() {
-    local place=$PWD/${2:-default}
-    mkdir "$place"
-    mpi_launcher "$1"
-    env --chdir "$place" TMPDIR="$place" LD_PRELOAD="$BATS_FILE_TMPDIR/yield.so" \
-        OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_osc=^ucx,pt2pt \
-        timeout --kill-after 5 60 mpiacct-run "--mpi-volume${2:+=$2}" --db db -- \
-        "${MPIRUN[@]}" -n 3 "${PROGRAM[@]}" >"$place/output" </dev/null || return
-    cases check ${2:+--$2} "$place/output" mpiacct --db "$place/db" -j 1
 }
 
 # exact LIBRARY LANGUAGE [OPTION...]: under default settings and with detail, side by side.
@@ -118,6 +81,16 @@ exact_with_romio() {
     # Debian's settings leave Open MPI no one-sided component that works over TCP.
     OMPI_MCA_osc=pt2pt user srun --mpi-volume --nodes 2 --ntasks 3 "${PROGRAM[@]}" >output
     eventually cases check output mpiacct -j "$job.0"
+}
+
+@test "peers are world ranks, in communicators and windows that are made from one another" {
+    local library
+    for library in openmpi4 mpich4; do
+        mpi_compile $library relatives "$PROGRAMS/relatives.c"
+        mpi_launcher $library
+        mpiacct-run --mpi-volume=detail --db $library.db -- "${MPIRUN[@]}" -n 3 ./relatives
+        prints $'0|1|85\n0|2|170' sort <(show 1 Rank,Peer,Sent --peers --db $library.db)
+    done
 }
 
 @test "a wrong count is noticed, and its function and case are named" {

@@ -142,6 +142,16 @@ every_launcher() {
     done
 }
 
+@test "two of MPICH's mpirun at once are two runs, in whatever order their ranks start" {
+    cp "$WORK/ring-mpich4" "$WORK/second"
+    local mpirun='mpirun.mpich -launcher fork -hosts localhost -n 2'
+    batch "$mpirun sh -c 'sleep \$PMI_RANK; exec ./ring-mpich4' &
+        $mpirun sh -c 'sleep 0.5; exec ./second'; wait" --mpi-volume=quiet --nodes 1 --ntasks 4
+    ring_counted 4
+    holds '[.ranks | group_by(.run)[] | map(.program)] | sort ==
+        [["ring-mpich4", "ring-mpich4"], ["second", "second"]]' "$job" --ranks
+}
+
 @test "a thousand runs in one step" {
     PATIENCE=200 batch 'seq 1000 | xargs -P 4 -I N ./ring-mpich4 >/dev/null' --mpi-volume=quiet
     ring_counted 1000

@@ -44,3 +44,7 @@ check_PROGRAMS += tests/unit/shortage
 tests_unit_shortage_SOURCES = tests/unit/shortage.c tests/unit/failing.c pmpi/courier.c
 tests_unit_shortage_LDFLAGS = $(failing_flags)
 tests_unit_shortage_LDADD = $(node_test_libs)
+
+check_PROGRAMS += tests/unit/patience
+tests_unit_patience_SOURCES = tests/unit/patience.c tests/unit/ledgers.h tests/unit/unit.h
+tests_unit_patience_LDADD = $(node_test_libs)
