@@ -57,10 +57,16 @@ static bool is_weak_mpi(const struct symbols *symbols, size_t i)
            is_mpi(symbols->names + symbol->st_name);
 }
 
+/* Where an object exports nothing, only its relocations tell which symbols it has. */
 static bool has_weak_mpi(const struct symbols *symbols)
 {
-    for (size_t i = 1; i < symbols_first_own(symbols); i++)
+    const size_t imports = symbols_first_own(symbols);
+
+    for (size_t i = 1; i < imports; i++)
         if (is_weak_mpi(symbols, i))
+            return true;
+    for (size_t r = 0; imports == 1 && r < symbols->relocation_count[0]; r++)
+        if (is_weak_mpi(symbols, ELF64_R_SYM(symbols->relocations[0][r].r_info)))
             return true;
     return false;
 }
