@@ -61,7 +61,8 @@ ALWAYS_INLINE struct pending *pending_find(struct table_level *level, MPI_Reques
 
 ALWAYS_INLINE struct traffic pending_traffic(const struct pending *pending)
 {
-    return (struct traffic){pending->sent, pending->received, NULL, pending->form & FORM_ARRIVAL};
+    return (struct traffic){pending->sent, pending->received, NULL, pending->form & FORM_ARRIVAL,
+                            pending->form & FORM_MESSAGE};
 }
 
 ALWAYS_INLINE void batch_fill(struct batch *batch, enum batch_plan plan, int count,
@@ -118,6 +119,12 @@ ALWAYS_INLINE struct pending *batch_find(const struct batch *batch, int i)
         return &no_pending;
     return batch->level ? pending_find(batch->level, ((const MPI_Request *)batch->members)[i])
                         : batch_entries(batch)[i];
+}
+
+/* Whether the batch has only kept request i's handle, and it was this. */
+ALWAYS_INLINE bool batch_has_kept(const struct batch *batch, int i, MPI_Request handle)
+{
+    return batch->level && ((const MPI_Request *)batch->members)[i] == handle;
 }
 
 /* Leaves the call, in the size class of the bytes that it has started or completed. */

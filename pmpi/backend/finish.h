@@ -44,7 +44,7 @@ ALWAYS_INLINE void count_start(struct thread *thread, enum function_kind kind,
 {
     cell->sent += traffic.sent;
     thread->totals.sent[kind] += traffic.sent;
-    if (traffic.peer) {
+    if (traffic.is_message) {
         cell->messages++;
         thread->totals.messages++;
         traffic.peer->messages++;
@@ -79,10 +79,10 @@ ALWAYS_INLINE struct pending *pending_put(MPI_Request request)
 
 ALWAYS_INLINE enum due due_of(enum function_kind kind, struct traffic traffic)
 {
-    if (kind == FUNCTION_POINT && traffic.arrival == AT_START)
+    if (kind == FUNCTION_POINT && traffic.arrival == AT_START && traffic.is_message)
         return DUE_SEND;
-    return traffic.arrival == BY_STATUS && traffic.sent == 0 && !traffic.peer ? DUE_RECEIVE
-                                                                              : DUE_OTHER;
+    return traffic.arrival == BY_STATUS && traffic.sent == 0 && !traffic.is_message ? DUE_RECEIVE
+                                                                                    : DUE_OTHER;
 }
 
 /* Member by member: a copy of the whole would stall on the narrow stores that built it. */
@@ -90,7 +90,7 @@ ALWAYS_INLINE void remember(struct call call, struct traffic traffic, MPI_Reques
                             bool persistent)
 {
     struct pending *const entry = pending_put(request);
-    const bool message = persistent && traffic.peer;
+    const bool message = persistent && traffic.is_message;
     const enum due due = due_of(function_kind(call.function), traffic);
 
     if (!entry)

@@ -1,59 +1,76 @@
 /* The calls that start persistent requests. */
 #include "pmpi/backend/batch.h"
 
-/* Returns the bytes that it has started. */
-ALWAYS_INLINE uint64_t count_restart(struct thread *thread, const struct pending *pending,
-                                     MPI_Request handle)
+ALWAYS_INLINE struct traffic restart_traffic(const struct pending *pending)
 {
-    const enum due due = pending->form >> FORM_DUE_SHIFT;
     struct traffic traffic = pending_traffic(pending);
 
-    if (due == DUE_RECEIVE)
-        return traffic.received;
-    if (pending->form & FORM_MESSAGE)
+    if (traffic.is_message)
         traffic.peer = route_to(IN_COMM((int)pending->peer, MPI_COMM_WORLD));
-    if (likely(due == DUE_SEND))
-        count_start(thread, FUNCTION_POINT, thread_cell(thread, pending->function, traffic.sent),
-                    (struct traffic){.sent = traffic.sent, .peer = traffic.peer});
-    else
-        count_posted(thread, function_kind(pending->function),
-                     thread_cell(thread, pending->function, traffic_size(traffic)), traffic,
-                     handle);
-    return traffic_size(traffic);
+    return traffic;
 }
 
-/* Open MPI starts a buffered send under a new handle if the last is not yet off the wire. */
-ALWAYS_INLINE uint64_t started(struct thread *thread, const struct pending *before,
-                               MPI_Request handle)
+__attribute__((noinline)) static uint64_t
+count_other(struct thread *thread, const struct pending *pending, MPI_Request handle)
 {
-    if (unlikely(!(before->form & FORM_PERSISTENT)))
-        return 0;
+    const struct traffic traffic = restart_traffic(pending);
+    const uint64_t size = traffic_size(traffic);
+
+    count_posted(thread, function_kind(pending->function),
+                 thread_cell(thread, pending->function, size), traffic, handle);
+    return size;
+}
+
+/* Open MPI starts a buffered send under a new handle if the last is not yet off the wire. A claim
+ * cannot tell, and is moved too. */
+__attribute__((noinline)) static void move_entry(struct pending *pending, MPI_Request handle)
+{
     struct pending *const entry = pending_put(handle);
-    if (likely(entry)) {
-        if (unlikely(entry != before))
-            *entry = *before;
-        entry->due = before->form >> FORM_DUE_SHIFT;
-    }
-    return count_restart(thread, before, handle);
+
+    if (entry)
+        *entry = *pending;
+    pending->due = DUE_NOTHING;
+}
+
+/* Returns the bytes that request i has started. */
+ALWAYS_INLINE uint64_t started(struct thread *thread, const struct batch *batch, int i,
+                               const MPI_Request *handles)
+{
+    struct pending *const pending = batch_find(batch, i);
+    const enum due due = pending->form >> FORM_DUE_SHIFT;
+
+    if (unlikely(due == DUE_NOTHING))
+        return 0;
+    pending->due = (uint8_t)due;
+    if (unlikely(!batch_has_kept(batch, i, handles[i])))
+        move_entry(pending, handles[i]);
+    if (due == DUE_RECEIVE)
+        return pending->received;
+    if (unlikely(due != DUE_SEND))
+        return count_other(thread, pending, handles[i]);
+    const struct traffic send = {.sent = pending->sent,
+                                 .peer = route_to(IN_COMM((int)pending->peer, MPI_COMM_WORLD)),
+                                 .is_message = true};
+    count_start(thread, FUNCTION_POINT, thread_cell(thread, pending->function, send.sent), send);
+    return send.sent;
 }
 
 int wrap_MPI_Start(MPI_Request *request)
 {
-    ENTER_BATCH(Start, BATCH_ALL, 1, request, real.MPI_Start(request));
+    ENTER_BATCH(Start, BATCH_FEW, 1, request, real.MPI_Start(request));
     const int result = real.MPI_Start(request);
     const uint64_t bytes =
-        likely(result == MPI_SUCCESS) ? started(call.thread, *batch_entries(&batch), *request) : 0;
+        likely(result == MPI_SUCCESS) ? started(call.thread, &batch, 0, request) : 0;
     return batch_close(call, &batch, bytes, result);
 }
 
 int wrap_MPI_Startall(int count, MPI_Request handles[])
 {
-    ENTER_BATCH(Startall, BATCH_ALL, count, handles, real.MPI_Startall(count, handles));
+    ENTER_BATCH(Startall, BATCH_FEW, count, handles, real.MPI_Startall(count, handles));
     const int result = real.MPI_Startall(count, handles);
-    struct pending *const *const entries = batch_entries(&batch);
     uint64_t bytes = 0;
 
-    for (int i = 0, number = result == MPI_SUCCESS ? batch.count : 0; i < number; i++)
-        bytes += started(call.thread, entries[i], handles[i]);
+    for (int i = 0; result == MPI_SUCCESS && i < batch.count; i++)
+        bytes += started(call.thread, &batch, i, handles);
     return batch_close(call, &batch, bytes, result);
 }

@@ -11,12 +11,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* A word that another thread may write. A relaxed atomic load is the same instruction, but GCC
- * forgets all that it has loaded before it. */
+/* A key that another thread may write. A relaxed atomic load is the same to the processor, but GCC
+ * would not fold it into a comparison, and forgets all that it has loaded before. */
 #ifdef __SANITIZE_THREAD__
 #define SHARED_WORD(word) __atomic_load_n(&(word), __ATOMIC_RELAXED)
 #else
-#define SHARED_WORD(word) (*(const volatile __typeof__(word) *)&(word))
+#define SHARED_WORD(word) (word)
 #endif
 
 /* The same value, which GCC then keeps rather than work it out again or build on its range. */

@@ -16,8 +16,9 @@ enum arrival {
 struct traffic {
     uint64_t sent;
     uint64_t received;
-    struct ledger_peer *peer; /* NULL unless it is a message */
+    struct ledger_peer *peer; /* if it is a message */
     uint8_t arrival;
+    bool is_message;
 };
 
 #define NO_TRAFFIC ((struct traffic){0})
@@ -56,11 +57,8 @@ ALWAYS_INLINE struct traffic message(struct address peer, MPI_Count sent, MPI_Da
 {
     if (unlikely(peer.rank == MPI_PROC_NULL))
         return NO_TRAFFIC;
-    const struct traffic traffic = {buffer_size(sent, sent_type),
-                                    buffer_size(received, received_type), route_to(peer), AT_START};
-    if (!traffic.peer)
-        __builtin_unreachable();
-    return traffic;
+    return (struct traffic){buffer_size(sent, sent_type), buffer_size(received, received_type),
+                            route_to(peer), AT_START, true};
 }
 
 /* Point-to-point calls and files. */
