@@ -15,7 +15,8 @@ setup_file() {
     mkdir -p "$SANITIZED"
     cd "$SANITIZED" || return
     "$TOP/configure" --quiet --prefix="$CLUSTER_DIR/mpiacct" CFLAGS="-O0 ${SANITIZE[*]}"
-    make --silent common/record.pb-c.c accounting/store/query.pb-c.c
+    # shellcheck disable=SC2016 # make expands it
+    make --silent --file Makefile --file - generated <<<'generated: $(BUILT_SOURCES)'
     make --silent check-programs accounting/cli/mpiacct{,-run} spank/spank_mpiacct.la
     # The back ends are added to the shim as an administrator would add one.
     local library
