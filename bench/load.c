@@ -18,6 +18,7 @@ static int records = 1000;
 static int nodes;
 static int senders = 200;
 static int rate;
+static gboolean snapshots;
 
 #define NUMBER(name, variable, help)                         \
     {                                                        \
@@ -28,6 +29,7 @@ static const GOptionEntry options[] = {
     NUMBER("job", first_job, "the first job id"),
     NUMBER("records", records, "send this many records of small steps"),
     NUMBER("nodes", nodes, "instead, send one step of two hours on this many nodes of 128 ranks"),
+    {"snapshots", 0, 0, G_OPTION_ARG_NONE, &snapshots, "that step is still running", NULL},
     NUMBER("senders", senders, "how many send at the same time"),
     NUMBER("rate", rate, "records a second; without this, as fast as they are taken"),
     {0},
@@ -49,6 +51,7 @@ static void make_big_step(uint64_t now)
     job.nodes = (uint32_t)nodes;
     job.ranks_per_node = 128;
     job.step_seconds = 7200;
+    job.snapshot = snapshots;
     job.start = now - job.step_seconds;
     for (uint32_t node = 0; node < job.nodes; node++)
         g_ptr_array_add(load, synthetic_record(&job, 0, node));

@@ -32,6 +32,8 @@ bytes_on_disk() {
         clusterctl stop slurmdbd
         clusterctl stop mariadb
         files+=/mpiacct
+    else
+        sqlite3 "$files/mpiacct.db" 'PRAGMA wal_checkpoint(TRUNCATE)' >/dev/null
     fi
     du --summarize --bytes "$files" | cut -f1
 }

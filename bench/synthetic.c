@@ -118,7 +118,7 @@ static void fill_metrics(struct metrics *metrics, const struct habit *habit, boo
     metrics_set(metrics, METRIC_SENT_OFF_NODE, off_node);
 }
 
-static void fill_rank(struct rank *rank, uint32_t number, uint32_t cpu)
+static void fill_rank(struct rank *rank, uint32_t number, uint32_t cpu, bool running)
 {
     record__rank__init(&rank->message);
     record_set_metrics(&rank->values, &rank->metrics);
@@ -127,7 +127,7 @@ static void fill_rank(struct rank *rank, uint32_t number, uint32_t cpu)
     rank->message.values = &rank->values;
     rank->message.cpus = rank->cpus;
     rank->message.has_run = rank->message.has_source = true;
-    rank->message.source = RECORD__SOURCE__PMIX;
+    rank->message.source = running ? RECORD__SOURCE__SNAPSHOT : RECORD__SOURCE__PMIX;
 }
 
 static void add_wire(struct metrics *totals, uint64_t *state)
@@ -195,7 +195,8 @@ static Record__Node describe(const struct synthetic_job *job, uint32_t step, uin
 
     record.format = RECORD_FORMAT;
     record.id = next(state);
-    record.sequence = 1;
+    record.sequence = !job->snapshot;
+    record.has_snapshot = record.snapshot = job->snapshot;
     record.job_id = job->id;
     record.step_id = step;
     record.uid = job->uid;
@@ -219,7 +220,7 @@ GBytes *synthetic_record(const struct synthetic_job *job, uint32_t step, uint32_
 
     for (uint32_t i = 0; i < count; i++) {
         fill_metrics(&ranks[i].metrics, &habit, job->nodes == 1, &state);
-        fill_rank(&ranks[i], node * count + i, i);
+        fill_rank(&ranks[i], node * count + i, i, job->snapshot);
         metrics_fold(&totals, &ranks[i].metrics);
         rank_list[i] = &ranks[i].message;
     }

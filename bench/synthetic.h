@@ -19,6 +19,7 @@ struct synthetic_job {
     uint32_t ranks_per_node;
     uint32_t step_seconds;
     uint64_t start; /* seconds since 1970 */
+    bool snapshot;  /* gives the records that the final ones replace */
 };
 
 /* A small job: on average 4 steps on 2 nodes of 15 ranks. A few users and programs run most. */

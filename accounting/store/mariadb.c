@@ -43,9 +43,12 @@ struct query {
 static void fail_with_server(struct store *store)
 {
     const struct connection *const connection = store->connection;
+    const unsigned code = mysql_errno(connection->mysql);
 
-    store->lost_race = mysql_errno(connection->mysql) == ER_LOCK_DEADLOCK;
     sql_fail(store, mysql_error(connection->mysql));
+    /* The other two are what a change to the tables by another collector gives. */
+    store->lost_race =
+        code == ER_LOCK_DEADLOCK || code == ER_QUERY_INTERRUPTED || code == ER_TABLE_DEF_CHANGED;
 }
 
 static void end_result(struct connection *connection)
@@ -204,6 +207,7 @@ static void adopt(struct store *store, enum store_mode mode, bool empty)
     if (mode == STORE_SERVE) {
         struct statement *const select = sql_bind_text(
             sql_start(store, "SELECT IF(@@hostname = ?, @@datadir, NULL)"), g_get_host_name());
+        g_free(store->disk);
         store->disk = g_strdup(sql_row(select) ? sql_text(select) : NULL);
         sql_stop(select);
     }

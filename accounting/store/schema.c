@@ -11,6 +11,7 @@
  * collectors may run it at once: each statement must be harmless the second time. Galera needs a
  * primary key on every table. */
 static const char *const migrations[] = {
+    NULL, /* version 1 is from before the first release, and nothing takes it further */
     "CREATE TABLE IF NOT EXISTS jobs ("
     "  id {id},"
     "  cluster {key text} NOT NULL,"
@@ -158,6 +159,8 @@ static int64_t read_version(struct store *store)
 
     if (version == FOREIGN_VERSION) {
         sql_fail(store, "it is another program's database");
+    } else if (version == 1) {
+        sql_fail(store, "it is from before the first release, and has no upgrade; move it aside");
     } else if (version > VERSION) {
         error_set(&reason, "it has version %" PRId64 " and this mpiacct reads %d; upgrade mpiacct",
                   version, VERSION);
@@ -182,7 +185,8 @@ static void upgrade(struct store *store)
 {
     sql_begin_writing(store);
     /* Read again, since another process may have done the work by now. */
-    for (int64_t version = read_version(store); version >= 0 && version < VERSION; version++) {
+    const int64_t found = read_version(store);
+    for (int64_t version = MAX(found, 1); version < VERSION; version++) {
         sql_script(store, migrations[version]);
         if (!store->failed)
             store->driver->stamp(store, version + 1);
@@ -206,22 +210,21 @@ static bool set_up(struct store *store, enum store_mode mode, struct error *erro
     if (!sql_finish(store, error))
         return false;
     store->driver->adopt(store, mode, version == 0);
-    for (int tries = 1;; tries++) {
-        if (mode_creates(mode))
-            upgrade(store);
-        if (sql_finish(store, error))
-            return true;
-        if (!store_retry(store, tries))
-            return false;
-    }
+    if (mode_creates(mode))
+        upgrade(store);
+    return sql_finish(store, error);
 }
 
 struct store *store_create(const char *location, enum store_mode mode, struct error *error)
 {
     struct store *const store = sql_open(location, mode, error);
 
-    if (store && set_up(store, mode, error))
-        return store;
+    for (int tries = 1; store; tries++) {
+        if (set_up(store, mode, error))
+            return store;
+        if (!store_retry(store, tries))
+            break;
+    }
     store_destroy(store);
     return NULL;
 }

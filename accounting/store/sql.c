@@ -11,8 +11,10 @@ enum { GUARD_ROWS = 64, MOST_TRIES = 50, LONGEST_BACKOFF_US = 20000 };
 
 void sql_fail(struct store *store, const char *reason)
 {
-    if (!store->failed)
-        error_set(&store->failure, "cannot use the store %s: %s", store->location, reason);
+    if (store->failed)
+        return;
+    error_set(&store->failure, "cannot use the store %s: %s", store->location, reason);
+    store->lost_race = false;
     store->failed = true;
 }
 
@@ -115,7 +117,6 @@ bool store_has_room(struct store *store, uint64_t bytes)
 
 void sql_begin_writing(struct store *store)
 {
-    store->lost_race = false;
     if (!store->failed)
         store->driver->begin(store, true);
 }

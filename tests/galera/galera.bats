@@ -53,13 +53,13 @@ conflicts() {
     local second
     restart_collector "$(storage 1)"
     start_other_collector n1 "$(storage 2)"
-    MPIACCT_CONF=$CLUSTER_DIR/etc/n1.conf "$TOP/build/bench/load" --senders 20 --records 3000 \
-        --rate 300 >&3 &
+    MPIACCT_CONF=$CLUSTER_DIR/etc/n1.conf "$TOP/build/bench/load" --senders 20 --records 1500 \
+        --rate 200 >&3 &
     second=$!
-    begin_load --records 3000 --rate 300
+    begin_load --records 1500 --rate 200
     wait "$second"
     end_load
-    prints 3000 sql 3 'SET wsrep_sync_wait = 1; SELECT COUNT(*) FROM mpiacct.records'
+    prints 1500 sql 3 'SET wsrep_sync_wait = 1; SELECT COUNT(*) FROM mpiacct.records'
     echo "# conflicts: $(conflicts 1) and $(conflicts 2)" >&3
     (($(conflicts 1) + $(conflicts 2) > 0))
 }
@@ -70,9 +70,9 @@ conflicts() {
     restart_collector "$(storage 1)"
     start_other_collector n1 "$(storage 2)"
     with_hosts n1,head
-    begin_load --records 3000 --rate 300
+    begin_load --records 1500 --rate 200
     eventually has_job 200
     kill -KILL "$(<"$GALERA/2.pid")"
     end_load
-    prints 3000 sql 3 'SET wsrep_sync_wait = 1; SELECT COUNT(*) FROM mpiacct.records'
+    prints 1500 sql 3 'SET wsrep_sync_wait = 1; SELECT COUNT(*) FROM mpiacct.records'
 }

@@ -57,6 +57,8 @@ TEST(a_newer_or_foreign_file_is_refused_and_left_alone)
     store_destroy(g_steal_pointer(&scratch.store));
     run_sql(scratch.path, "PRAGMA user_version = 99");
     assert_refused(scratch.path, "version 99");
+    run_sql(scratch.path, "PRAGMA user_version = 1");
+    assert_refused(scratch.path, "before the first release");
     run_sql(other, "CREATE TABLE jobs (id)");
     assert_refused(other, "another program's");
     assert_true(g_file_set_contents(other, "Dear diary, today I counted bytes.\n", -1, NULL));

@@ -146,6 +146,27 @@ TEST(writers_take_turns)
     assert_int_equal(ask("SELECT n FROM t"), WRITERS * TURNS);
 }
 
+static void *create(void *location)
+{
+    struct error error = {""};
+
+    store_destroy(store_create(location, STORE_SERVE, &error));
+    return g_strdup(error.text);
+}
+
+TEST(collectors_that_start_together_make_one_store)
+{
+    g_autofree char *location = scratch_location("shared");
+    GThread *threads[WRITERS];
+
+    for (int i = 0; i < WRITERS; i++)
+        threads[i] = g_thread_new("collector", create, location);
+    for (int i = 0; i < WRITERS; i++) {
+        g_autofree char *failure = g_thread_join(threads[i]);
+        assert_string_equal(failure, "");
+    }
+}
+
 static void end_connection(void)
 {
     g_autofree char *statement = g_strdup_printf(
@@ -223,6 +244,7 @@ int main(void)
         STORE_TEST(writers_take_turns),
     };
     const struct CMUnitTest mariadb[] = {
+        STORE_TEST(collectors_that_start_together_make_one_store),
         STORE_TEST(a_lost_connection_fails_its_transaction_and_no_other),
         STORE_TEST(every_table_has_the_primary_key_that_galera_needs),
         STORE_TEST(a_set_up_that_was_cut_short_is_finished),
