@@ -4,7 +4,7 @@ tests_fuzz_fuzz_SOURCES = tests/fuzz/fuzz.c tests/fuzz/fuzz.h tests/fuzz/mutate.
 	tests/fuzz/commands.c tests/fuzz/node.c tests/fuzz/store.c tests/fuzz/texts.c tests/fuzz/wire.c \
 	tests/fuzz/mpiacct.c tests/fuzz/mpiacct-qacct.c tests/fuzz/mpiacct-report.c \
 	tests/fuzz/mpiacct-run.c tests/fuzz/mpiacct-stat.c \
-	tests/unit/made_up.c spank/program.c $(collector_sources) \
+	tests/unit/made_up.c $(collector_sources) \
 	accounting/cli/qacct_block.c accounting/cli/qacct_table.c accounting/cli/supervise.c
 tests_fuzz_fuzz_CPPFLAGS = $(accounting_collector_mpiacctd_CPPFLAGS) $(MARIADB_CFLAGS) $(MUNGE_CFLAGS)
 tests_fuzz_fuzz_LDFLAGS = -fsanitize=fuzzer -Wl,--wrap=source_query,--wrap=g_spawn_sync \

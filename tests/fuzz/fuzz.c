@@ -55,6 +55,16 @@ bool fuzz_outcome(bool ok, const struct error *error)
     return ok;
 }
 
+/* GLib's own way to end is a trap, after which libFuzzer would not keep the input. */
+static void give_up(G_GNUC_UNUSED const char *domain, GLogLevelFlags level, const char *message,
+                    G_GNUC_UNUSED void *context)
+{
+    if (!(level & (G_LOG_LEVEL_ERROR | G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING)))
+        return;
+    fprintf(stderr, "%s\n", message);
+    abort();
+}
+
 static void choose_target(const char *name)
 {
     const struct target *const lists[] = {node_targets, store_targets, text_targets, wire_targets,
@@ -75,7 +85,7 @@ static void choose_target(const char *name)
 int LLVMFuzzerInitialize(G_GNUC_UNUSED int *argc, G_GNUC_UNUSED char ***argv)
 {
     choose_target(getenv("FUZZ_TARGET"));
-    g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
+    g_log_set_default_handler(give_up, NULL);
     fuzz_directory = g_dir_make_tmp("fuzz-XXXXXX", NULL);
     if (!getenv("FUZZ_CORPUS"))
         return 0;

@@ -6,7 +6,7 @@
 #include "accounting/node/compose.h"
 #include "accounting/node/preload.h"
 #include "accounting/node/spool.h"
-#include "spank/program.h"
+#include "common/program.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/unit/ledgers.h"
 
@@ -141,7 +141,11 @@ static void sow_programs(void)
     const struct {
         Elf64_Ehdr header;
         Elf64_Phdr segment;
-    } program = {{ELFMAG "\2", .e_phoff = sizeof(Elf64_Ehdr), .e_phnum = 1}, {.p_type = PT_INTERP}};
+        Elf64_Shdr section;
+    } program = {{ELFMAG "\2", .e_phoff = sizeof(Elf64_Ehdr), .e_phnum = 1,
+                  .e_shoff = sizeof(Elf64_Ehdr) + sizeof(Elf64_Phdr), .e_shnum = 1},
+                 {.p_type = PT_INTERP},
+                 {.sh_type = SHT_PROGBITS, .sh_flags = SHF_ALLOC, .sh_size = 100}};
 
     fuzz_sow(&program, sizeof program);
 }
@@ -150,7 +154,8 @@ static void run_program(const uint8_t *data, size_t size)
 {
     g_autofree char *path = fuzz_file("program", data, size);
 
-    program_obstacle(path, NULL);
+    g_assert_true(truncate(path, 64 << 20) == 0); /* only a large one is searched */
+    program_obstacle(path, true);
 }
 
 static const char *get(void *variables, const char *name)

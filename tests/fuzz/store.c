@@ -88,15 +88,25 @@ static void show_job(const char *path, const uint8_t *input, size_t size)
 }
 
 /* Returns whether the record could be parsed. */
-static bool add_job(struct store *store, const uint8_t *record, size_t size)
+static bool add_record(struct store *store, const uint8_t *record, size_t size)
 {
-    const struct local_job job = {"name", "user", .state = "COMPLETED"};
     struct error error;
 
     store_begin(store);
     const bool parsed = fuzz_outcome(store_add(store, CLUSTER, record, size, &error), &error);
-    if (!store_commit(store, &error) ||
-        (parsed && !store_add_local(store, &job, record, size, &error)))
+    if (!store_commit(store, &error))
+        g_error("%s", error.text);
+    return parsed;
+}
+
+/* The same, and its job gets a state and an end. */
+static bool add_job(struct store *store, const uint8_t *record, size_t size)
+{
+    const struct local_job job = {"name", "user", .state = "COMPLETED"};
+    const bool parsed = add_record(store, record, size);
+    struct error error;
+
+    if (parsed && !store_add_local(store, &job, record, size, &error))
         g_error("%s", error.text);
     return parsed;
 }
@@ -140,7 +150,7 @@ static void report_on_twins(struct store *store, const uint8_t *record, size_t s
         g_autoptr(GByteArray) twin =
             g_byte_array_append(g_byte_array_new(), record, (unsigned)size);
         g_byte_array_append(twin, later_fields[i], sizeof *later_fields);
-        add_job(store, twin->data, twin->len);
+        add_record(store, twin->data, twin->len);
     }
     book(store);
     filter.since = FUZZ_NOW - 3 * 24 * 3600;
