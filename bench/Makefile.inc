@@ -7,6 +7,7 @@ bench_libsynthetic_la_LIBADD = $(GLIB_LIBS) -lm
 noinst_PROGRAMS += bench/load
 bench_load_SOURCES = bench/load.c
 bench_load_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
+bench_load_LDFLAGS = -Wl,--wrap=munge_encode,--wrap=munge_decode
 bench_load_LDADD = bench/libsynthetic.la accounting/wire/libwire.la common/libcommon.la
 
 noinst_PROGRAMS += bench/year

@@ -1,8 +1,9 @@
 /* Plays many nodes that deliver synthetic records. Like a node, each sender makes a connection for
  * each record, and sends the record again until a collector has acknowledged it. */
 #include <inttypes.h>
+#include <munge.h>
 #include <pthread.h>
-#include <signal.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -42,6 +43,27 @@ static atomic_uint taken;
 static atomic_uint retries;
 static pthread_barrier_t ready;
 static uint64_t start;
+
+/* Each node has a munged of its own. Thousands would overrun the one here, so they take turns. */
+enum { MUNGE_TURNS = 4 };
+static sem_t munge_turns;
+
+#define IN_TURN(name, parameters, arguments) \
+    typeof(name) real_##name __asm__("__real_" #name); \
+    typeof(name) wrap_##name __asm__("__wrap_" #name); \
+    munge_err_t wrap_##name parameters \
+    { \
+        sem_wait(&munge_turns); \
+        const munge_err_t status = real_##name arguments; \
+        sem_post(&munge_turns); \
+        return status; \
+    }
+
+IN_TURN(munge_encode, (char **text, munge_ctx_t context, const void *data, int size),
+        (text, context, data, size))
+IN_TURN(munge_decode,
+        (const char *text, munge_ctx_t context, void **data, int *size, uid_t *uid, gid_t *gid),
+        (text, context, data, size, uid, gid))
 
 static void make_big_step(uint64_t now)
 {
@@ -170,7 +192,7 @@ int main(int argc, char **argv)
         fprintf(stderr, "load: %s\n", error.text);
         return EXIT_FAILURE;
     }
-    signal(SIGPIPE, SIG_IGN); /* libmunge raises it when munged is overrun */
+    sem_init(&munge_turns, false, MUNGE_TURNS);
     config_add_slurm(&config);
     load = g_ptr_array_new();
     (nodes > 0 ? make_big_step : make_stream)(wall_us() / US_PER_S);
