@@ -48,15 +48,15 @@ static uint64_t start;
 enum { MUNGE_TURNS = 4 };
 static sem_t munge_turns;
 
-#define IN_TURN(name, parameters, arguments) \
-    typeof(name) real_##name __asm__("__real_" #name); \
-    typeof(name) wrap_##name __asm__("__wrap_" #name); \
-    munge_err_t wrap_##name parameters \
-    { \
-        sem_wait(&munge_turns); \
+#define IN_TURN(name, parameters, arguments)              \
+    typeof(name) real_##name __asm__("__real_" #name);    \
+    typeof(name) wrap_##name __asm__("__wrap_" #name);    \
+    munge_err_t wrap_##name parameters                    \
+    {                                                     \
+        sem_wait(&munge_turns);                           \
         const munge_err_t status = real_##name arguments; \
-        sem_post(&munge_turns); \
-        return status; \
+        sem_post(&munge_turns);                           \
+        return status;                                    \
     }
 
 IN_TURN(munge_encode, (char **text, munge_ctx_t context, const void *data, int size),

@@ -39,6 +39,8 @@ struct driver {
 
     /* The version of the tables, 0 if there are none yet, or FOREIGN_VERSION. */
     int64_t (*version)(struct store *store);
+    /* If the tables are outdated, no other process upgrades them from here until stamp. */
+    void (*begin_upgrade)(struct store *store, bool outdated);
     void (*stamp)(struct store *store, int64_t version);
     /* Sets up a database that has turned out to be ours or empty. */
     void (*adopt)(struct store *store, enum store_mode mode, bool empty);
@@ -66,7 +68,7 @@ extern const struct driver sqlite_driver, mariadb_driver;
 /* Returns NULL if the database cannot be opened. */
 struct store *sql_open(const char *location, enum store_mode mode, struct error *error);
 
-/* Like store_begin, even if the store is an unfinished copy or has no tables. */
+/* Like store_begin, even if the store is an unfinished copy. */
 void sql_begin_writing(struct store *store);
 
 static inline bool mode_creates(enum store_mode mode)

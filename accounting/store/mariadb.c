@@ -16,9 +16,12 @@
 /* Well below any max_allowed_packet in use, which is 16 MiB by default. */
 enum { MOST_WAITING = 256 << 10 };
 
+enum { LEASE_SECONDS = 60, LEASE_POLL_US = 100000 };
+
 struct connection {
-    MYSQL *mysql; /* NULL once it is lost */
-    bool in_use;  /* something was sent since the last finish */
+    MYSQL *mysql;  /* NULL once it is lost */
+    int64_t token; /* tells this process from others */
+    bool in_use;   /* something was sent since the last finish */
     bool in_transaction;
     GString *waiting;
     const struct query *last_waiting; /* if waiting is not empty */
@@ -168,6 +171,7 @@ static bool open_database(struct store *store, enum store_mode mode, struct erro
 
     (void)mode;
     store->connection = connection;
+    connection->token = g_random_int_range(1, G_MAXINT32);
     connection->waiting = g_string_new("");
     connection->mysql = mariadb_login(store->location, error);
     return connection->mysql || fail(error, "cannot open the store in MariaDB: %s", error->text);
@@ -197,9 +201,27 @@ static int64_t read_version(struct store *store)
     return any ? FOREIGN_VERSION : 0;
 }
 
+/* No lock outlasts a change to the tables, and such changes on several servers at once can hang a
+ * Galera cluster. So the upgrade is leased, for a time that ends if its process dies. */
+static void begin_upgrade(struct store *store, bool outdated)
+{
+    const struct connection *const connection = store->connection;
+    const int64_t own = connection->token;
+
+    while (outdated && !store->failed) {
+        sql_run(SQL(store,
+                    "UPDATE mpiacct SET upgrader = ?, lease = UNIX_TIMESTAMP() + ?"
+                    " WHERE id = 1 AND (upgrader = ? OR lease < UNIX_TIMESTAMP())",
+                    own, LEASE_SECONDS, own));
+        if (sql_value(sql_start(store, "SELECT upgrader FROM mpiacct")) == own)
+            return;
+        g_usleep(LEASE_POLL_US);
+    }
+}
+
 static void stamp(struct store *store, int64_t version)
 {
-    sql_run(SQL(store, "UPDATE mpiacct SET version = GREATEST(version, ?)", version));
+    sql_run(SQL(store, "UPDATE mpiacct SET version = GREATEST(version, ?), lease = 0", version));
 }
 
 static void adopt(struct store *store, enum store_mode mode, bool empty)
@@ -212,9 +234,11 @@ static void adopt(struct store *store, enum store_mode mode, bool empty)
         sql_stop(select);
     }
     if (empty)
-        sql_script(store, "CREATE TABLE IF NOT EXISTS mpiacct (id BIGINT PRIMARY KEY,"
-                          "  version BIGINT NOT NULL, turn BIGINT NOT NULL) {keyed};"
-                          "INSERT IGNORE INTO mpiacct VALUES (1, 0, 0)");
+        sql_script(store,
+                   "CREATE TABLE IF NOT EXISTS mpiacct (id BIGINT PRIMARY KEY,"
+                   "  version BIGINT NOT NULL, turn BIGINT NOT NULL, upgrader BIGINT NOT NULL,"
+                   "  lease BIGINT NOT NULL) {keyed};"
+                   "INSERT IGNORE INTO mpiacct VALUES (1, 0, 0, 0, 0)");
 }
 
 /* Writers queue for the lock of one row, and their view of the data begins once they have it.
@@ -414,6 +438,7 @@ const struct driver mariadb_driver = {
     .open = open_database,
     .close = close_database,
     .version = read_version,
+    .begin_upgrade = begin_upgrade,
     .stamp = stamp,
     .adopt = adopt,
     .begin = begin,

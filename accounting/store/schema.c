@@ -7,9 +7,8 @@
 /* Element n takes a store from version n to n + 1: add one for each change, and edit none. A new
  * metric, tally or detail needs none, because columns.c adds its column.
  *
- * MariaDB commits each statement by itself, so a migration that was cut short runs again, and two
- * collectors may run it at once: each statement must be harmless the second time. Galera needs a
- * primary key on every table. */
+ * MariaDB commits each statement by itself, so a migration that was cut short runs again: each
+ * statement must be harmless the second time. Galera needs a primary key on every table. */
 static const char *const migrations[] = {
     NULL, /* version 1 is from before the first release, and nothing takes it further */
     "CREATE TABLE IF NOT EXISTS jobs ("
@@ -130,7 +129,8 @@ static const char *const migrations[] = {
     " sent_off_node, sent_collective, received, messages, file_read, file_written, run_weight," \
     " weighted_load_balance, weighted_comm_eff, weighted_parallel_eff"
 
-/* For Grafana and the like: see docs/reports.md. They may gain columns, and lose none. */
+/* For Grafana and the like: see docs/reports.md. They may gain columns, along with a migration,
+ * and lose none. */
 static const char views[] =
     "{create view} daily_usage AS SELECT period AS time, uid,"
     "  CAST(cluster AS {string}) AS cluster, CAST(user_name AS {string}) AS user_name,"
@@ -181,18 +181,18 @@ void store_begin(struct store *store)
     check_whole(store);
 }
 
-static void upgrade(struct store *store)
+static void upgrade(struct store *store, bool outdated)
 {
-    sql_begin_writing(store);
+    store->driver->begin_upgrade(store, outdated);
     /* Read again, since another process may have done the work by now. */
     const int64_t found = read_version(store);
-    for (int64_t version = MAX(found, 1); version < VERSION; version++) {
+    for (int64_t version = MAX(found, 1); version < VERSION; version++)
         sql_script(store, migrations[version]);
-        if (!store->failed)
-            store->driver->stamp(store, version + 1);
-    }
     columns_define(store, true);
-    sql_script(store, views);
+    if (found < VERSION)
+        sql_script(store, views);
+    if (outdated && !store->failed)
+        store->driver->stamp(store, VERSION);
 }
 
 static bool set_up(struct store *store, enum store_mode mode, struct error *error)
@@ -211,7 +211,7 @@ static bool set_up(struct store *store, enum store_mode mode, struct error *erro
         return false;
     store->driver->adopt(store, mode, version == 0);
     if (mode_creates(mode))
-        upgrade(store);
+        upgrade(store, version < VERSION);
     return sql_finish(store, error);
 }
 

@@ -121,6 +121,12 @@ static void begin(struct store *store, bool writing)
     sql_run(sql_start(store, writing ? "BEGIN IMMEDIATE" : "BEGIN"));
 }
 
+static void begin_upgrade(struct store *store, bool outdated)
+{
+    (void)outdated;
+    begin(store, true);
+}
+
 static void finish(struct store *store)
 {
     if (!sqlite3_get_autocommit(store->connection))
@@ -206,6 +212,7 @@ const struct driver sqlite_driver = {
     .open = open_file,
     .close = close_file,
     .version = read_version,
+    .begin_upgrade = begin_upgrade,
     .stamp = stamp,
     .adopt = adopt,
     .begin = begin,

@@ -51,6 +51,7 @@ conflicts() {
 
 @test "two collectors take the same records at once, on two servers, and each is stored once" {
     local second
+    # They also start at the same time, on a database without tables.
     restart_collector "$(storage 1)"
     start_other_collector n1 "$(storage 2)"
     MPIACCT_CONF=$CLUSTER_DIR/etc/n1.conf "$TOP/build/bench/load" --senders 20 --records 1500 \
