@@ -41,3 +41,14 @@ bytes_on_disk() {
 peak_mib() {
     awk '$1 == "VmHWM:" { print int($2 / 1024) }' "/proc/$(clusterctl pid mpiacctd)/status"
 }
+
+# time_command ROUNDS COMMAND...: prints the median in microseconds, and keeps $scratch/answer.
+time_command() {
+    local start times=()
+    while ((${#times[@]} < $1)); do
+        start=${EPOCHREALTIME/./}
+        "${@:2}" >"$scratch/answer" 2>"$scratch/errors" || die "${*:2}: $(<"$scratch/errors")"
+        times+=($((${EPOCHREALTIME/./} - start)))
+    done
+    printf '%s\n' "${times[@]}" | sort -n | sed -n "$(($1 / 2 + 1))p"
+}

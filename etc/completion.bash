@@ -4,6 +4,11 @@ _mpiacct_fields() {
     "$1" --helpformat | cut -d' ' -f1
 }
 
+# _mpiacct_section COMMAND TITLE: the words that this section of its help explains.
+_mpiacct_section() {
+    "$1" --help | sed -n "/^$2:/,/^\$/s/^  \([a-z]\+\)[ =].*/\1/p"
+}
+
 # _mpiacct_values COMMAND FLAG: what the flag's argument can be. Fails for other flags.
 _mpiacct_values() {
     case ${1##*/}:$2 in
@@ -19,7 +24,14 @@ _mpiacct_values() {
     *:--units) echo K M G T P ;;
     *stat:-j | *stat:--jobs) squeue --me --noheader --states RUNNING --format %i ;;
     *:-j | *:--jobs) mpiacct -XnP -o JobID ;;
-    *admin:*admin) "$1" --help | sed -n '/^Tasks:/,/^$/s/^  \([a-z]\+\) .*/\1/p' ;;
+    *admin:*admin) _mpiacct_section "$1" Tasks ;;
+    *report:*report) _mpiacct_section "$1" Reports ;;
+    *report:format | *report:sort) _mpiacct_fields "$1" ;;
+    *report:users) compgen -u ;;
+    *report:by) echo user account partition qos program library size node day month cluster ;;
+    *report:-t) echo Hours Minutes Seconds Percent HourPer MinPer SecPer ;;
+    *report:--db | *report:--html | *report:--prometheus) return 1 ;;
+    *report:*) _mpiacct_section "$1" Words ;;
     *) return 1 ;;
     esac
     return 0

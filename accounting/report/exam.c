@@ -230,7 +230,7 @@ static int close_run(G_GNUC_UNUSED void *id, void *value, void *context)
     symptoms->communication = 1 - race.all.most;
     symptoms->imbalance = race.all.most - race.all.sum / (double)race.all.count;
     /* In one job, a node with one rank cannot be told from a rank with more work. */
-    if (race.lead > 0 && race.last->shares.count > 1) {
+    if (race.last && race.lead > 0 && race.last->shares.count > 1) {
         symptoms->slow_node = race.lead;
         run->result.slow_node = race.last->node;
     }

@@ -11,7 +11,7 @@
 #include "accounting/store/sums.h"
 #include "common/clock.h"
 
-enum { PAGE_SIZE = 64 << 10, QUIET_SECONDS = 5, MOST_TOP_JOBS = 10000 };
+enum { PAGE_SIZE = 64 << 10, QUIET_SECONDS = 5, MOST_TOP_JOBS = 10000, SLICES = 64 };
 
 struct report {
     struct store *store;
@@ -92,9 +92,11 @@ static int compare_contenders(const void *left, const void *right, G_GNUC_UNUSED
     return (a->lost > b->lost) - (a->lost < b->lost);
 }
 
-/* What a job must have lost more than to get a place. */
+/* What a job must have lost more than to count. */
 static wide least_to_enter(const struct report *report)
 {
+    if (!report->top)
+        return -1;
     if ((size_t)g_sequence_get_length(report->top) < report->top_count)
         return 0;
     return ((const struct contender *)g_sequence_get(g_sequence_get_begin_iter(report->top)))->lost;
@@ -152,20 +154,26 @@ static void count_unbooked(const struct leg *leg)
     sql_stop(select);
 }
 
-/* The booked jobs, one by one, for the pieces from first to before end. */
-static void count_entries(const struct leg *leg, unsigned first, unsigned end)
+static struct span span_of(const struct leg *leg, unsigned first, unsigned end)
+{
+    return (struct span){g_array_index(leg->plan, struct piece, first).span.start,
+                         g_array_index(leg->plan, struct piece, end - 1).span.end};
+}
+
+/* The booked jobs that ended within ends, one by one, for the pieces from first to before end. */
+static void count_slice(const struct leg *leg, struct span ends, unsigned first, unsigned end)
 {
     struct report *const report = leg->report;
-    const struct span span = {g_array_index(leg->plan, struct piece, first).span.start,
-                              g_array_index(leg->plan, struct piece, end - 1).span.end};
+    const struct span span = span_of(leg, first, end);
+    wide least = least_to_enter(report);
     struct statement *const select =
         sql_bind_text(SQL(report->store,
                           "SELECT job, start_time, end_time, lost FROM entries WHERE end_time > ?"
-                          " AND end_time < ? AND start_time < ? AND cluster = ?",
-                          span.start, span.end + leg->books.longest, span.end),
+                          " AND end_time <= ? AND start_time < ? AND lost > ? AND cluster = ?",
+                          ends.start, ends.end, span.end, (int64_t)least),
                       leg->cluster);
 
-    for (wide least = -1; proceed(report) && sql_row(select);) {
+    while (proceed(report) && sql_row(select)) {
         const int64_t job = sql_int(select);
         struct span life = {.start = sql_int(select)};
         life.end = sql_int(select);
@@ -174,9 +182,20 @@ static void count_entries(const struct leg *leg, unsigned first, unsigned end)
             continue;
         count_entry(leg, entries_load(report->store, job, report->tab.parts != PARTS_NONE), 1,
                     first, end);
-        least = report->top ? least_to_enter(report) : least;
+        least = least_to_enter(report);
     }
     sql_stop(select);
+}
+
+/* For a list of jobs it goes in slices, so that the database can skip those that lost too little. */
+static void count_entries(const struct leg *leg, unsigned first, unsigned end)
+{
+    const struct span span = span_of(leg, first, end);
+    const int64_t last_end = span.end + leg->books.longest;
+    const int64_t slice = (last_end - span.start) / (leg->report->top ? SLICES : 1) + 1;
+
+    for (int64_t time = span.start; time < last_end; time += slice)
+        count_slice(leg, (struct span){time, time + slice}, first, end);
 }
 
 static void count_sums(const struct leg *leg, const struct piece *piece)

@@ -115,5 +115,8 @@ completions() {
     prints JobID,MPIPct completions mpiacct -o JobID,mpip
     prints -Received completions mpiacct --sort = -rec
     prints main completions mpiacct-qacct -q m
+    prints waste completions mpiacct-report wa
+    prints user,day completions mpiacct-report usage by = user,d
+    prints topcount completions mpiacct-report usage top
     prints flush completions mpiacct-admin fl
 }

@@ -84,7 +84,7 @@ static void add_step(struct history *history, const struct slurm_job *row, uint3
                              .edit = vary};
 
     edit_seconds = (uint64_t)seconds;
-    for (uint32_t node = 0; node < record.nodes; node++) {
+    for (uint32_t node = 0; node < MIN(record.nodes, G_N_ELEMENTS(nodes)); node++) {
         record.id = edit_seed = record.noise = (uint64_t)draw(history, INT32_MAX) + 1;
         record.node = nodes[node];
         record.first_rank = node * ranks;
@@ -101,7 +101,7 @@ static void add_step(struct history *history, const struct slurm_job *row, uint3
 
 static void make_row(struct history *history, struct slurm_job *row, struct span room)
 {
-    static const int64_t longest[] = {1, 60, 6 * HOUR, 3 * DAY};
+    static const int longest[] = {1, 60, 6 * HOUR, 3 * DAY};
     static char *const node_lists[] = {"n1", "n[1-2]", "n[1-3]"};
     Query__Details *const details = &row->details;
     const int64_t seconds = draw(history, PICK(history, longest));

@@ -82,8 +82,8 @@ static void tidy(int64_t now, uint32_t ranks_after, uint32_t jobs_after)
 /* Job 1 has 4 CPUs from 18:00 to 06:00, half of it in MPI. Job 2 has 2 for an hour, a tenth. */
 static void add_two_jobs(void)
 {
-    ADD(.job = 1, .id = 1, .uid = 1, .start = T + 18 * HOUR, .ranks = 4, .window = 12 * HOUR,
-        .mpi_time = 6 * HOUR, .sent = 1000, .program = "big");
+    ADD(.job = 1, .id = 1, .uid = 1, .start = T + 18 * HOUR, .ranks = 4, .window = 12ULL * HOUR,
+        .mpi_time = 6ULL * HOUR, .sent = 1000, .program = "big");
     ADD(.job = 2, .id = 2, .uid = 2, .start = T + HOUR, .ranks = 2, .window = HOUR,
         .mpi_time = HOUR / 10, .sent = 5000, .program = "small");
     confirm(1, "physics", (struct span){T + 18 * HOUR, T + 30 * HOUR}, 4, "n1");

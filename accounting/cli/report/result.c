@@ -83,6 +83,7 @@ static bool take_group(const struct intake *intake, const Query__Group *group)
     struct labels labels = {0};
     struct sum sum;
 
+    labels.key[KEY_COVERAGE] = labels.key[KEY_CAUSE] = "";
     for (size_t i = 0; i < intake->asked.count; i++) {
         const size_t size = left > 0 ? strnlen(text, left) + 1 : 1;
         if (size > left)
@@ -290,6 +291,11 @@ GPtrArray *result_caveats(const struct result *result)
         g_ptr_array_add(lines, g_strdup_printf("jobs up to %s are purged: they are in the sums, "
                                                "but not listed",
                                                deleted));
+    /* The two are read at different moments, so they may differ a little. */
+    if (result->folded == KEY_COVERAGE && result->total.portions[PORTION_SLURM] * 50 <
+                                              result->total.sum.amount[AMOUNT_CORE_SECONDS] * 49)
+        g_ptr_array_add(lines, g_strdup("Slurm shows fewer core-hours than were recorded: it may "
+                                        "hide usage from you, or have purged it"));
     if (scope->restricted && result->question->style.layout == LAYOUT_TABLE)
         g_ptr_array_add(lines, g_strdup("jobs are private, so only those that you may see count"));
     return lines;

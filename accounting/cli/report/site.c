@@ -127,7 +127,7 @@ static double size_of(const struct line *line, const char *name)
 
 static void write_rows(FILE *file, const struct section *section, const struct result *result)
 {
-    struct cell cells[MOST_CELLS];
+    struct cell cells[MOST_CELLS] = {0};
     size_t count = 0;
     size_t names = 0;
 
@@ -351,7 +351,7 @@ static void write_coverage(FILE *file, const struct result *result, const struct
         write_rows(file, &section, result);
 }
 
-static void write_head(FILE *file, const struct result *whole)
+static void write_head(FILE *file, const struct result *whole, bool empty)
 {
     g_autofree char *scope = result_describe_scope(whole, "%F %R");
     g_autoptr(GPtrArray) caveats = result_caveats(whole);
@@ -361,7 +361,7 @@ static void write_head(FILE *file, const struct result *whole)
            whole->question->selection.narrowed ? "; selected jobs only" : "");
     for (unsigned i = 0; i < caveats->len; i++)
         markup(file, "<p><b>Note:</b> %s.</p>\n", (const char *)caveats->pdata[i]);
-    if (whole->lines->len == 0)
+    if (empty)
         fputs("<p>No job was measured in this period.</p>\n", file);
 }
 
@@ -375,7 +375,7 @@ bool page_site(const struct question *question, FILE *file, struct error *error)
     if (!whole)
         return false;
     struct result *const coverage = reports_make_by(question, "coverage", "cluster", 0, &why_not);
-    write_head(file, whole);
+    write_head(file, coverage ? coverage : whole, whole->lines->len == 0);
     write_tiles(file, &whole->total, coverage);
     const bool ok = whole->lines->len == 0 ||
                     (write_course(&page, whole->scope) && write_asked(&page) &&
