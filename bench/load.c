@@ -4,6 +4,7 @@
 #include <munge.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -192,6 +193,7 @@ int main(int argc, char **argv)
         fprintf(stderr, "load: %s\n", error.text);
         return EXIT_FAILURE;
     }
+    signal(SIGPIPE, SIG_IGN); /* from libmunge, if munged has tired of a slow sender */
     sem_init(&munge_turns, false, MUNGE_TURNS);
     config_add_slurm(&config);
     load = g_ptr_array_new();

@@ -23,6 +23,7 @@ struct connection {
     int64_t token; /* tells this process from others */
     bool in_use;   /* something was sent since the last finish */
     bool in_transaction;
+    bool galera;
     GString *waiting;
     const struct query *last_waiting; /* if waiting is not empty */
     struct statement *reader;         /* the one whose rows are on their way */
@@ -153,6 +154,10 @@ static void put_off(struct store *store, const char *text, size_t size)
 {
     struct connection *const connection = store->connection;
 
+    /* A transaction that Galera ends between two statements of one request fails neither, and the
+     * rest would commit one by one. */
+    if (connection->galera && connection->waiting->len > 0)
+        send_waiting(store, NULL);
     if (connection->waiting->len > 0)
         g_string_append_c(connection->waiting, ';');
     g_string_append_len(connection->waiting, text, (gssize)size);
@@ -174,7 +179,10 @@ static bool open_database(struct store *store, enum store_mode mode, struct erro
     connection->token = g_random_int_range(1, G_MAXINT32);
     connection->waiting = g_string_new("");
     connection->mysql = mariadb_login(store->location, error);
-    return connection->mysql || fail(error, "cannot open the store in MariaDB: %s", error->text);
+    if (!connection->mysql)
+        return fail(error, "cannot open the store in MariaDB: %s", error->text);
+    connection->galera = sql_value(sql_start(store, "SELECT @@global.wsrep_on"));
+    return sql_finish(store, error);
 }
 
 static void close_database(struct store *store)
@@ -246,10 +254,10 @@ static void adopt(struct store *store, enum store_mode mode, bool empty)
 static void begin(struct store *store, bool writing)
 {
     struct connection *const connection = store->connection;
-    const char *const text =
-        writing ? "BEGIN;UPDATE mpiacct SET turn = turn + 1 WHERE id = 1" : "BEGIN";
 
-    put_off(store, text, strlen(text));
+    sql_run(sql_start(store, "BEGIN"));
+    if (writing)
+        sql_run(sql_start(store, "UPDATE mpiacct SET turn = turn + 1 WHERE id = 1"));
     connection->in_transaction = true;
 }
 

@@ -59,6 +59,7 @@ conflicts() {
     second=$!
     begin_load --records 1500 --rate 200
     wait "$second"
+    run -1 grep Duplicate "$CLUSTER_DIR"/log/mpiacctd*.log
     end_load
     prints 1500 sql 3 'SET wsrep_sync_wait = 1; SELECT COUNT(*) FROM mpiacct.records'
     echo "# conflicts: $(conflicts 1) and $(conflicts 2)" >&3
