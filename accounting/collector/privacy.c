@@ -23,6 +23,7 @@ struct privacy {
 struct answer {
     uint64_t time;
     bool private_jobs;
+    bool private_usage;
     bool is_operator;
     char accounts[];
 };
@@ -63,10 +64,13 @@ static void ask(struct privacy *privacy, uid_t uid)
         privacy->silent_until = monotonic_ns() + FRESH_SECONDS * NS_PER_S;
         return;
     }
-    privacy->public_until = rights->private_jobs ? 0 : monotonic_ns() + PUBLIC_SECONDS * NS_PER_S;
+    privacy->public_until = rights->private_jobs || rights->private_usage
+                                ? 0
+                                : monotonic_ns() + PUBLIC_SECONDS * NS_PER_S;
     const size_t size = strlen(rights->accounts) + 1;
     struct answer *const answer = g_malloc(sizeof *answer + size);
-    *answer = (struct answer){monotonic_ns(), rights->private_jobs, rights->is_operator};
+    *answer = (struct answer){monotonic_ns(), rights->private_jobs, rights->private_usage,
+                              rights->is_operator};
     memcpy(answer->accounts, rights->accounts, size);
     g_hash_table_insert(privacy->answers, GUINT_TO_POINTER(uid), answer);
 }
@@ -79,15 +83,17 @@ static void consult_slurmdbd(struct viewer *viewer, bool hidden)
         ask(privacy, viewer->uid);
     const struct answer *const answer = recall(privacy, viewer->uid, USABLE_SECONDS);
     if (answer) {
-        viewer->sees_all = answer->is_operator || (!hidden && !answer->private_jobs);
+        viewer->sees_all = answer->is_operator || (!hidden && !answer->private_jobs &&
+                                                   !(viewer->for_report && answer->private_usage));
         viewer->accounts = g_strdup(answer->accounts);
     }
 }
 
 /* Reads a PrivateData value as Slurm does. One that is not known hides jobs. */
-static bool hides_jobs(const char *private_data)
+static bool hides_jobs(const char *private_data, bool for_report)
 {
-    return !private_data || strcasestr(private_data, "job") || strcasestr(private_data, "all");
+    return !private_data || strcasestr(private_data, "job") || strcasestr(private_data, "all") ||
+           (for_report && strcasestr(private_data, "usage"));
 }
 
 static void look_up(struct viewer *viewer)
@@ -95,7 +101,8 @@ static void look_up(struct viewer *viewer)
     struct privacy *const privacy = viewer->privacy;
     const struct config *const config = viewer->config;
     const bool overridden = config->private_data != NULL;
-    const bool hidden = hides_jobs(overridden ? config->private_data : config->slurm_private_data);
+    const bool hidden = hides_jobs(overridden ? config->private_data : config->slurm_private_data,
+                                   viewer->for_report);
 
     viewer->sees_all =
         config_is_slurm_admin(config, viewer->uid) || (!hidden && (overridden || !privacy->helper));

@@ -10,11 +10,12 @@ struct privacy;
 struct privacy *privacy_create(const struct helper *helper);
 void privacy_destroy(struct privacy *privacy);
 
-/* One user for the time of one query. Set the first three members, and zero the rest. */
+/* One user for the time of one query. Set the first four members, and zero the rest. */
 struct viewer {
     struct privacy *privacy;
     const struct config *config;
     uid_t uid;
+    bool for_report; /* then PrivateData=usage hides others too */
     bool looked_up;
     bool sees_all;
     char *accounts; /* that the user coordinates */

@@ -128,6 +128,7 @@ bool reply_to_query(const struct peer *peer, struct viewer *viewer, struct write
     Query__Request *const unpacked = query__request__unpack(NULL, size, request);
     if (!unpacked)
         return fail(error, "the query is corrupt");
+    viewer->for_report = unpacked->report != NULL;
     struct store *const store = store_create(config->storage, STORE_READ, error);
     if (store)
         store_set_guard(store, is_wanted, &answer);

@@ -76,6 +76,16 @@ static struct span life_of(const Query__Details *details, const struct totals *t
     return life;
 }
 
+/* Each part of a heterogeneous job has the weight of the whole run. Here it gets its own share. */
+static void share_runs(struct sum *sum)
+{
+    const wide own = sum->amount[AMOUNT_OF(METRIC_WINDOW)];
+    const wide whole = sum->amount[AMOUNT_RUN_WEIGHT];
+
+    for (enum amount i = AMOUNT_RUN_WEIGHT; own < whole && i <= AMOUNT_PARALLEL_EFF; i++)
+        sum->amount[i] = sum->amount[i] * own / whole;
+}
+
 struct entry *entry_create(const Query__Job *job, const struct totals *totals, const char *user,
                            int64_t now)
 {
@@ -91,6 +101,7 @@ struct entry *entry_create(const Query__Job *job, const struct totals *totals, c
                        (wide)(uint32_t)details->alloc_cpus *
                            MAX(life.end - life.start - details->suspended, 0));
     sum_add_totals(&entry->sum, totals);
+    share_runs(&entry->sum);
     return entry;
 }
 

@@ -1,8 +1,14 @@
 #include "accounting/report/groups.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 #include "common/hash.h"
+
+/* Each report may have this many groups. All reports of a process share MOST_GROUPS more. */
+enum { OWN_GROUPS = 10000 };
+
+static atomic_uint shared_groups;
 
 struct groups {
     struct key_list keys;
@@ -54,9 +60,18 @@ void groups_destroy(struct groups *groups)
 {
     if (!groups)
         return;
+    shared_groups -= MAX(g_hash_table_size(groups->set), OWN_GROUPS) - OWN_GROUPS;
     g_hash_table_unref(groups->set);
     g_byte_array_unref(groups->wanted);
     g_free(groups);
+}
+
+static bool take_room(unsigned count)
+{
+    if (count < OWN_GROUPS || ++shared_groups <= MOST_GROUPS)
+        return true;
+    shared_groups--;
+    return false;
 }
 
 struct sum *groups_find(struct groups *groups, const struct labels *labels, uint64_t shape)
@@ -72,7 +87,7 @@ struct sum *groups_find(struct groups *groups, const struct labels *labels, uint
     wanted->shape = shape;
     wanted->size = groups->wanted->len - head;
     struct group_sum *group = g_hash_table_lookup(groups->set, wanted);
-    if (!group && g_hash_table_size(groups->set) < MOST_GROUPS) {
+    if (!group && take_room(g_hash_table_size(groups->set))) {
         group = memcpy(g_malloc(sizeof *group + wanted->size), wanted, groups->wanted->len);
         g_hash_table_add(groups->set, group);
     }

@@ -31,7 +31,7 @@ struct groups;
 struct groups *groups_create(const struct key_list *keys);
 void groups_destroy(struct groups *groups);
 
-/* Adds the group if it is new, or returns NULL if there are MOST_GROUPS. */
+/* Adds the group if it is new, or returns NULL if there are too many. */
 struct sum *groups_find(struct groups *groups, const struct labels *labels, uint64_t shape);
 
 /* Each struct group_sum, in no order. The list points into groups. */

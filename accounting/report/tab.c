@@ -51,8 +51,9 @@ static void post_sum(const struct posting *posting, const struct sum *sum)
     struct sum share;
 
     if (!total) {
-        posting->tab->failure = "the report would have too many rows; take a shorter period or "
-                                "fewer users, or another key";
+        posting->tab->failure =
+            "the reports being made have too many rows; take a shorter period or "
+            "fewer users, or another key";
         return;
     }
     if (posting->life) {

@@ -20,6 +20,7 @@ struct rights {
     uint32_t uid;
     bool known;        /* false if slurmdbd gave no answer */
     bool private_jobs; /* slurmdbd.conf has PrivateData=jobs */
+    bool private_usage;
     bool is_operator;
     char accounts[32768]; /* that the user coordinates, comma-separated; sent up to the NUL */
 };

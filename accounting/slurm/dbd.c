@@ -259,8 +259,11 @@ bool dbd_get_privacy(struct dbd *dbd, struct rights *rights, struct error *error
         return refused("get the settings of", error);
     /* The headers leave out the type of the list's items. */
     slurm_print_key_pairs(stream, settings, "");
-    rights->private_jobs = fclose(stream) != 0 || !g_regex_match_simple("^PrivateData *=(?!.*jobs)",
-                                                                        text, G_REGEX_MULTILINE, 0);
+    const bool listed = fclose(stream) == 0;
+    rights->private_jobs =
+        !listed || !g_regex_match_simple("^PrivateData *=(?!.*jobs)", text, G_REGEX_MULTILINE, 0);
+    rights->private_usage =
+        listed && g_regex_match_simple("^PrivateData *=.*usage", text, G_REGEX_MULTILINE, 0);
     return true;
 }
 #endif

@@ -30,6 +30,7 @@ bool store_book(struct store *store, const char *cluster, int64_t before, unsign
 struct purge {
     int64_t records_before;
     int64_t jobs_before;
+    bool awaits_slurm; /* a job stays until Slurm has been asked about it as it is */
     uint64_t bared;
     uint64_t deleted;
     bool more;
@@ -54,7 +55,7 @@ struct books books_load(struct store *store, const char *cluster);
 /* Takes out a job that is about to be deleted because its records have moved. */
 void book_forget(struct store *store, int64_t job);
 
-/* Whether a record comes too late: if it had come in time, it would have been purged by now. */
+/* Whether a record comes too late: its job is sealed, or may have been deleted. */
 struct job_key;
 bool purge_covers(struct store *store, const struct job_key *key, int64_t start, int64_t end);
 

@@ -2,6 +2,7 @@
 
 #include <pwd.h>
 
+#include "accounting/store/blob.h"
 #include "accounting/store/columns.h"
 #include "accounting/store/records.h"
 
@@ -29,13 +30,19 @@ struct records {
     Record__Node *current;
 };
 
+/* A damaged record is left out, or it would stop all booking. The job's totals still have it. */
 static const Record__Node *next_record(void *context)
 {
     struct records *const records = context;
+    struct error ignored;
 
-    record_destroy(records->current);
-    records->current =
-        sql_row(records->rows) ? records_load(records->store, sql_int(records->rows)) : NULL;
+    g_clear_pointer(&records->current, record_destroy);
+    while (!records->current && sql_row(records->rows)) {
+        g_autoptr(GBytes) blob = records_load_blob(records->store, sql_int(records->rows));
+        if (blob)
+            blob_unpack(g_bytes_get_data(blob, NULL), g_bytes_get_size(blob), &records->current,
+                        &ignored);
+    }
     return records->current;
 }
 
@@ -62,7 +69,8 @@ struct entry *entries_make(struct store *store, int64_t job, struct entry_maker 
         entry = entry_create(&message, &totals,
                              named ? details.user_name : name_of(maker, message.uid), maker->now);
     }
-    if (entry && maker->with_records) {
+    if (entry && maker->with_records &&
+        (!maker->wants || maker->wants(maker->context, &entry->labels))) {
         struct records records = {
             store, SQL(store, "SELECT id FROM records WHERE job = ? ORDER BY step", job), NULL};
         entry_add_records(entry, &message, &totals, next_record, &records);

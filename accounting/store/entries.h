@@ -9,6 +9,9 @@
 struct entry_maker {
     int64_t now;
     bool with_records;
+    /* If set, spares the records of the jobs for which it returns false. */
+    bool (*wants)(const void *context, const struct labels *labels);
+    const void *context;
     GHashTable *users; /* names by uid, or NULL at first. Free it with g_hash_table_unref */
 };
 

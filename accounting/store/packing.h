@@ -6,6 +6,9 @@
 
 #include "accounting/store/query.pb-c.h"
 
+/* A page of an answer is sent once it has this many bytes. */
+enum { PACKING_PAGE_SIZE = 64 << 10 };
+
 /* Packed messages of one type that follow each other read as one, with their lists joined. */
 void packing_append(GByteArray *bytes, const ProtobufCMessage *message);
 

@@ -34,15 +34,19 @@ static GArray *list_jobs(const struct sweep *sweep, const char *text, int64_t be
     " ORDER BY active_until LIMIT ?"
 
 /* The parts of a heterogeneous job share their runs, so they are sealed together. */
+#define LAST_OF_FAMILY                                                \
+    " AND NOT EXISTS (SELECT 1 FROM jobs k WHERE k.family = j.family" \
+    " AND (k.stage + 0 = " STAGE_UNBOOKED " OR k.active_until + 0 > j.active_until))"
+
 static void seal(const struct sweep *sweep, int64_t before)
 {
     struct store *const store = sweep->store;
-    g_autoptr(GArray) jobs = list_jobs(
-        sweep,
-        JOBS_AT(STAGE_BOOKED,
-                " AND NOT EXISTS (SELECT 1 FROM jobs k WHERE k.family = j.family"
-                " AND (k.stage = " STAGE_UNBOOKED " OR k.active_until > j.active_until))"),
-        before);
+    g_autoptr(GArray) jobs =
+        list_jobs(sweep,
+                  sweep->purge->awaits_slurm
+                      ? JOBS_AT(STAGE_BOOKED, " AND (ask_at IS NULL OR asks > 0)" LAST_OF_FAMILY)
+                      : JOBS_AT(STAGE_BOOKED, LAST_OF_FAMILY),
+                  before);
 
     for (unsigned i = 0; i < jobs->len; i++) {
         const int64_t job = g_array_index(jobs, int64_t, i);
@@ -55,9 +59,10 @@ static void seal(const struct sweep *sweep, int64_t before)
         const int64_t end = sql_int(select) + CLOCK_SLACK;
         const int64_t last_record = sql_int(select) / (int64_t)US_PER_S;
         sql_stop(select);
+        /* Without the + 0, SQLite would go through all booked jobs. */
         sql_run(SQL(store,
                     "UPDATE jobs SET stage = " STAGE_SEALED ", ask_at = NULL"
-                    " WHERE (id = ? OR family = ?) AND stage = " STAGE_BOOKED,
+                    " WHERE (id = ? OR family = ?) AND stage + 0 = " STAGE_BOOKED,
                     family, family));
         sql_run(SQL(store, "DELETE FROM runs WHERE family = ?", family));
         sql_run(SQL(store, "DELETE FROM run_steps WHERE family = ?", family));
@@ -135,12 +140,21 @@ bool purge_covers(struct store *store, const struct job_key *key, int64_t start,
         !sql_value(sql_bind_text(
             SQL(store, "SELECT sealed_until >= ? FROM books WHERE cluster = ?", end), cluster)))
         return false;
-    /* A job that is kept may have begun that long ago. It has the record unless a sealed one does.
-     */
-    return !sql_value(sql_bind_text(
-        SQL(store,
-            "SELECT MAX(stage) <= " STAGE_BOOKED " FROM jobs WHERE raw_id = ? AND active_until >= ?"
-            " AND COALESCE(start_time, first_us {div} 1000000) <= ? AND cluster = ?",
-            key->raw_id, start - CLOCK_SLACK, start + CLOCK_SLACK),
-        cluster));
+    struct statement *const select =
+        sql_bind_text(SQL(store,
+                          "SELECT MAX(stage + 0) >= " STAGE_SEALED
+                          " FROM jobs WHERE raw_id = ? AND active_until + 0 >= ?"
+                          " AND COALESCE(start_time, first_us {div} 1000000) <= ? AND cluster = ?",
+                          key->raw_id, start - CLOCK_SLACK, start + CLOCK_SLACK),
+                      cluster);
+    int64_t sealed = 0;
+    const bool has_job = sql_row(select) && sql_optional(select, &sealed);
+    sql_stop(select);
+    if (has_job)
+        return sealed;
+    /* Its job may have been deleted, unless none was that recent. */
+    return sql_value(
+        sql_bind_text(SQL(store, "SELECT deleted_until >= ? FROM books WHERE cluster = ?",
+                          end - 2 * (int64_t)CLOCK_SLACK),
+                      cluster));
 }

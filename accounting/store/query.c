@@ -3,11 +3,11 @@
 #include "accounting/store/filter.h"
 #include "accounting/store/find.h"
 #include "accounting/store/jobs.h"
-#include "accounting/store/records.h"
 #include "accounting/store/packing.h"
+#include "accounting/store/records.h"
 #include "accounting/store/report.h"
 
-enum { PAGE_SIZE = 64 << 10, STEPS_AT_ONCE = 256, RECORDS_AT_ONCE = 64 };
+enum { STEPS_AT_ONCE = 256, RECORDS_AT_ONCE = 64 };
 
 struct answer {
     struct store *store;
@@ -33,7 +33,7 @@ static void send_page(struct answer *answer)
 /* Call this only while no statement is running. */
 static bool make_room(struct answer *answer)
 {
-    if (answer->page->len >= PAGE_SIZE) {
+    if (answer->page->len >= PACKING_PAGE_SIZE) {
         send_page(answer);
         if (!answer->failed)
             sql_begin_reading(answer->store);
@@ -63,9 +63,13 @@ static void add_records(struct answer *answer, int64_t job, int64_t step)
         struct statement *const select = sql_bind_text(
             SQL(answer->store,
                 "SELECT node, id FROM records WHERE job = ? AND step = ? AND node >= ?"
-                " ORDER BY node LIMIT ?", job, step), from);
+                " ORDER BY node LIMIT ?",
+                job, step),
+            from);
         sql_bind_int(select, RECORDS_AT_ONCE);
-        for (int got = 0; got < RECORDS_AT_ONCE && answer->page->len < PAGE_SIZE && (more = sql_row(select)); got++) {
+        for (int got = 0; got < RECORDS_AT_ONCE && answer->page->len < PACKING_PAGE_SIZE &&
+                          (more = sql_row(select));
+             got++) {
             g_string_printf(next, "%s\1", sql_text(select));
             add_record(answer, sql_int(select));
         }
@@ -155,8 +159,8 @@ static void add_steps(struct answer *answer, const struct choice *choice)
                                              " WHERE job = ? AND step > ? ORDER BY step LIMIT ?",
                                              choice->job, step, most);
         bool wants_records = false;
-        for (int64_t got = 0; got < most && !wants_records && answer->page->len < PAGE_SIZE &&
-                              (more = sql_row(select));
+        for (int64_t got = 0; got < most && !wants_records &&
+                              answer->page->len < PACKING_PAGE_SIZE && (more = sql_row(select));
              got++) {
             step = sql_int(select);
             wants_records = add_step(answer, choice, select, (uint32_t)step) &&
@@ -230,7 +234,7 @@ bool store_query(struct store *store, const Query__Request *request,
 {
     if (request->report)
         return report_answer(store, request, reader, error);
-    g_autoptr(GByteArray) page = g_byte_array_sized_new(PAGE_SIZE);
+    g_autoptr(GByteArray) page = g_byte_array_sized_new(PACKING_PAGE_SIZE);
     bool *const matched = g_new0(bool, request->n_selectors + 1);
     struct answer answer = {store, request, reader, page, matched, .error = error};
 

@@ -11,7 +11,7 @@
 #include "accounting/store/sums.h"
 #include "common/clock.h"
 
-enum { PAGE_SIZE = 64 << 10, QUIET_SECONDS = 5, MOST_TOP_JOBS = 10000, SLICES = 64 };
+enum { QUIET_SECONDS = 5, MOST_TOP_JOBS = 10000, SLICES = 64 };
 
 struct report {
     struct store *store;
@@ -63,8 +63,9 @@ static bool may_see(const struct store_reader *reader, uint32_t uid, const char 
     return !reader->may_see || reader->may_see(reader->context, uid, account);
 }
 
-static bool takes(const struct report *report, const struct labels *labels)
+static bool takes(const void *context, const struct labels *labels)
 {
+    const struct report *const report = context;
     const char *const *const key = labels->key;
     const struct candidate job = {.cluster = key[KEY_CLUSTER],
                                   .account = key[KEY_ACCOUNT],
@@ -187,7 +188,8 @@ static void count_slice(const struct leg *leg, struct span ends, unsigned first,
     sql_stop(select);
 }
 
-/* For a list of jobs it goes in slices, so that the database can skip those that lost too little. */
+/* For a list of jobs it goes in slices, so that the database can skip those that lost too little.
+ */
 static void count_entries(const struct leg *leg, unsigned first, unsigned end)
 {
     const struct span span = span_of(leg, first, end);
@@ -303,7 +305,7 @@ static bool send_groups(struct report *report, struct error *error)
         struct sum_message room;
         if (sum_is_zero(&group->sum))
             continue;
-        if (page->len >= PAGE_SIZE) {
+        if (page->len >= PACKING_PAGE_SIZE) {
             if (!reader->take_page(reader->context, page->data, page->len, error))
                 return false;
             g_byte_array_set_size(page, 0);
@@ -357,6 +359,8 @@ static bool set_up(struct report *report, const Query__Request *request, struct 
     report->scope.accounts = report->reader->accounts ? *report->reader->accounts : NULL;
     report->grain = grain_for(report);
     report->maker.now = report->scope.now = (int64_t)(wall_us() / US_PER_S);
+    report->maker.wants = takes;
+    report->maker.context = report;
     report->maker.with_records = tab->parts != PARTS_NONE || key_list_has(&tab->keys, KEY_CAUSE);
     return true;
 }

@@ -17,7 +17,8 @@ struct upkeep {
     struct purge purge;
 };
 
-/* Does all that is due by PurgeRanksAfter and PurgeJobsAfter, and counts it in upkeep. */
+/* Books the jobs of all clusters, and purges those of its own by PurgeRanksAfter and
+ * PurgeJobsAfter. */
 bool upkeep_run(struct store *store, const struct config *config, struct upkeep *upkeep,
                 struct error *error);
 

@@ -98,6 +98,14 @@ slurm_seconds() {
     prints 480000 as user2 mpiacct-report -nP --noconvert usage "${TODAY[@]}" by=cluster format=Sent
 }
 
+@test "Slurm's PrivateData=usage hides others in reports" {
+    echo PrivateData=usage >>"$SLURM_CONF"
+    restart_collector
+    sed -i '$d' "$SLURM_CONF"
+    prints user2 as user2 mpiacct-report -nP usage "${TODAY[@]}" format=User
+    restart_collector PrivateData=none
+}
+
 by_sreport() {
     sreport -nP -t seconds cluster AccountUtilizationByUser users=user2 "$@" format=Login,Used |
         sed -n 's/^user2|//p'
@@ -122,6 +130,15 @@ by_sreport() {
         users=user2 format=SlurmHours,UnrecordedHours
 }
 
+# sql QUERY: on the collector's store, whichever it is.
+sql() {
+    if grep -q '^Storage=mariadb' "$CONF"; then
+        mariadb --no-defaults --skip-column-names mpiacct --execute "$1" | tr '\t' '|'
+    else
+        sqlite3 "$CLUSTER_DIR/store/mpiacct.db" "$1"
+    fi
+}
+
 old_days() {
     report usage start="$(date -d '50 days ago' +%F)" end="$(date -d '5 days ago' +%F)" by=day \
         format=Jobs,Sent | paste -sd' '
@@ -132,6 +149,7 @@ old_days() {
     send-record --job 901 --days-ago 20 --ranks 2
     send-record --job 902 --days-ago 10 --ranks 3
     prints '1|100 1|200 1|300' old_days
+    eventually prints 0 sql 'SELECT COUNT(*) FROM jobs WHERE raw_id >= 900 AND asks = 0'
     restart_collector PurgeRanksAfter=15days 'purgejobsafter="25 Days"'
     eventually prints $'901|200\n902|300' show 900,901,902 JobID,Sent -X
     prints $'902.0\n902.0\n902.0' show 901,902 JobID --ranks
@@ -143,15 +161,6 @@ old_days() {
     MPIACCT_CONF=$CLUSTER_DIR/etc/collector.conf prints '0 jobs booked, 1 lost their ranks, 2 deleted' \
         mpiacct-admin purge
     prints '1|100 1|200 1|300' old_days
-}
-
-# sql QUERY: on the collector's store, whichever it is.
-sql() {
-    if grep -q '^Storage=mariadb' "$CONF"; then
-        mariadb --no-defaults --skip-column-names mpiacct --execute "$1" | tr '\t' '|'
-    else
-        sqlite3 "$CLUSTER_DIR/store/mpiacct.db" "$1"
-    fi
 }
 
 @test "the SQL views have the same figures" {

@@ -4,6 +4,7 @@
 #include "accounting/cli/report/pages.h"
 #include "accounting/report/calendar.h"
 #include "accounting/store/follow.h"
+#include "accounting/store/sql.h"
 #include "accounting/store/upkeep.h"
 #include "tests/unit/scratch_store.h"
 
@@ -185,6 +186,10 @@ TEST(waste_ranks_jobs_by_what_they_lost_in_the_period)
     tidy(T + 9 * DAY, 0, 0);
     assert_string_equal(report(MARCH "waste top=1 format=By,JobID,User,Program"),
                         "job|1|u1|big\nprogram|||big\nuser||u1|\n");
+    assert_string_equal(report(MARCH "waste top=1 by=job -t percent format=LostCoreHours"),
+                        "99.2\n");
+    assert_string_equal(report(MARCH "waste top=1 sort=Sent format=By,Sent"),
+                        "program|10000\nuser|10000\n");
     assert_string_equal(report("waste by=job top=1 f=JobID start=2026-03-01 end=2026-03-01T18:01"),
                         "2\n");
 }
@@ -231,6 +236,67 @@ TEST(a_long_job_keeps_records_older_than_the_limit)
     ADD(.job = 2, .id = 5, .uid = 2, .start = T + HOUR, .step = 1, .ranks = 1, .sent = 4);
     assert_string_equal(SHOW("2,3", "JobID,Sent", .duplicates = true), "3|3\n2|10000\n");
     assert_string_equal(SHOW("2,3", "JobID,Node", .view = VIEW_NODES), "3|n1\n");
+}
+
+TEST(purging_ranks_loses_no_job_that_comes_late_or_awaits_slurm)
+{
+    const struct config config = {.purge_ranks_after = 24, .uses_slurmdbd = true};
+    struct error error;
+
+    add_two_jobs();
+    tidy(T + 9 * DAY, 24, 0);
+    ADD(.job = 3, .id = 3, .start = T, .ranks = 1, .sent = 1);
+    assert_true(upkeep_run(scratch.store, &config,
+                           &(struct upkeep){CLUSTER, T + 9 * DAY, .batch = 9}, &error));
+    assert_string_equal(SHOW("3", "JobID,Node", .view = VIEW_NODES), "3|n1\n");
+}
+
+static void move_to_other_cluster(Record__Node *record)
+{
+    record->cluster = "other";
+}
+
+TEST(another_clusters_jobs_are_booked_apart_and_not_purged)
+{
+    const struct config config = {.purge_jobs_after = 24};
+    struct upkeep upkeep = {CLUSTER, T + 9 * DAY, .batch = 9};
+    struct error error;
+
+    add_two_jobs();
+    ADD(.job = 1, .id = 9, .start = T, .ranks = 1, .sent = 1, .edit = move_to_other_cluster);
+    assert_true(upkeep_run(scratch.store, &config, &upkeep, &error));
+    assert_int_equal(upkeep.booked, 3);
+    assert_int_equal(upkeep.purge.deleted, 2);
+    assert_string_equal(report(MARCH "usage by=cluster format=Cluster,Sent"),
+                        "demo|14000\nother|1\n");
+    assert_string_equal(report(MARCH "usage by=month format=Sent -M Other"), "1\n");
+}
+
+TEST(a_damaged_record_stops_no_booking)
+{
+    struct error error;
+
+    add_two_jobs();
+    store_begin(scratch.store);
+    sql_script(scratch.store, "UPDATE pieces SET data = 'damaged'");
+    assert_true(store_commit(scratch.store, &error));
+    tidy(T + 9 * DAY, 0, 24);
+    assert_string_equal(report(MARCH "usage by=month format=Sent"), "14000\n");
+}
+
+static void forget_system_time(Record__Node *record)
+{
+    record->totals->known &= ~(UINT64_C(1) << METRIC_SYSTEM_CPU);
+}
+
+TEST(a_cause_adds_up_over_jobs_that_know_different_things)
+{
+    ADD(.job = 1, .id = 1, .start = T, .ranks = 1, .window = 100, .mpi_time = 60);
+    ADD(.job = 2, .id = 2, .start = T, .ranks = 1, .window = 100, .mpi_time = 60,
+        .edit = forget_system_time);
+    ADD(.job = 3, .id = 3, .start = T, .ranks = 1, .window = 10000, .mpi_time = 100);
+    assert_string_equal(report(MARCH "waste by=program format=Cause"),
+                        "time in point-to-point calls\n");
 }
 
 TEST(sums_go_past_64_bits)
@@ -318,6 +384,10 @@ int main(void)
         STORE_TEST(a_running_job_counts_up_to_now),
         STORE_TEST(after_a_purge_an_edge_goes_to_the_whole_day),
         STORE_TEST(a_long_job_keeps_records_older_than_the_limit),
+        STORE_TEST(purging_ranks_loses_no_job_that_comes_late_or_awaits_slurm),
+        STORE_TEST(another_clusters_jobs_are_booked_apart_and_not_purged),
+        STORE_TEST(a_damaged_record_stops_no_booking),
+        STORE_TEST(a_cause_adds_up_over_jobs_that_know_different_things),
         STORE_TEST(sums_go_past_64_bits),
         STORE_TEST(a_jobs_texts_stay_text_and_bounded),
         cmocka_unit_test(days_follow_the_clocks),

@@ -21,19 +21,6 @@ static void find_main_run(struct findings *findings, const struct profile *profi
     }
 }
 
-bool findings_next_node(const struct rank_range *run, struct rank_range *node)
-{
-    const size_t start = node->first ? (size_t)(node->first - run->first) + node->count : 0;
-    size_t end = start;
-
-    if (start == run->count)
-        return false;
-    while (end < run->count && run->first[end].node == run->first[start].node)
-        end++;
-    *node = (struct rank_range){run->first + start, end - start};
-    return true;
-}
-
 /* The part of the run that the rank spent outside MPI. A snapshot covers only its own time. */
 static double busy_share(const struct findings *findings, const struct profile_rank *rank)
 {

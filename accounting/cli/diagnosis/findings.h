@@ -27,7 +27,4 @@ struct findings findings_of(const struct profile *profile);
 /* The figures behind the cause, as a sentence or two. Free it with g_free. */
 char *findings_evidence(const struct findings *findings, const struct profile *profile);
 
-/* Moves node on to the next node's ranks in run. Begin with all zeros. */
-bool findings_next_node(const struct rank_range *run, struct rank_range *node);
-
 #endif

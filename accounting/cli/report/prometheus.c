@@ -104,6 +104,8 @@ static void write_health(FILE *file, const struct result *result)
                  (double)result->scope->since);
     write_single(file, "mpiacct_period_end_timestamp_seconds", "When it ends.",
                  (double)result->scope->until);
+    write_single(file, "mpiacct_restricted", "Whether PrivateData hides jobs from this user.",
+                 result->scope->restricted);
     for (unsigned i = 0; i < result->gauges->len; i++) {
         const Query__Gauge *const gauge = result->gauges->pdata[i];
         g_autofree char *name = value_printable(gauge->name);

@@ -86,6 +86,18 @@ static bool add_job_keys(const struct question *question, const struct report_ki
     return true;
 }
 
+/* A list of jobs comes with only the worst, but its percentages are of all. */
+static bool add_true_total(struct result *result, struct error *error)
+{
+    struct result *const whole =
+        result_fetch(result->question, &(struct result_order){.folded = KEY_COUNT}, error);
+
+    if (whole)
+        result->total.sum = whole->total.sum;
+    result_destroy(whole);
+    return whole != NULL;
+}
+
 static void drop_blameless(struct result *result, const struct field *field)
 {
     for (unsigned i = result->lines->len; i-- > 0;) {
@@ -117,7 +129,8 @@ struct result *reports_make(const struct question *question, const struct report
         return NULL;
     }
     struct result *const result = result_fetch(question, &order, error);
-    if (!result || (kind->folded == KEY_COVERAGE && !allocated_add(result, error))) {
+    if (!result || (kind->folded == KEY_COVERAGE && !allocated_add(result, error)) ||
+        (key_list_has(&order.keys, KEY_JOB) && !add_true_total(result, error))) {
         result_destroy(result);
         return NULL;
     }

@@ -58,21 +58,29 @@ static void add_portions(struct line *line, const char *coverage, wide seconds)
                                                              : PORTION_MEASURED] += seconds;
 }
 
-static void add_to_line(struct result *result, struct line *line, const struct labels *labels,
+/* The line's cause is the one under which it has lost most. */
+static void add_cause(struct line *line, const char *name, wide lost)
+{
+    enum cause cause = CAUSE_COUNT - 1;
+    enum cause greatest = CAUSE_UNKNOWN;
+
+    while (cause != CAUSE_UNKNOWN && !g_str_equal(verdicts[cause].name, name))
+        cause--;
+    line->lost[cause] += lost;
+    for (cause = 0; cause < CAUSE_COUNT; cause++)
+        if (line->lost[cause] > line->lost[greatest])
+            greatest = cause;
+    line->labels.key[KEY_CAUSE] = verdicts[greatest].name;
+}
+
+static void add_to_line(const struct result *result, struct line *line, const struct labels *labels,
                         const struct sum *sum)
 {
-    const wide lost = sum->amount[AMOUNT_LOST_CORE_TIME];
-    const char **const cause = &line->labels.key[KEY_CAUSE];
-
     sum_add(&line->sum, sum, 1);
     if (result->folded == KEY_COVERAGE)
         add_portions(line, labels->key[KEY_COVERAGE], sum->amount[AMOUNT_CORE_SECONDS]);
-    if (result->folded == KEY_CAUSE &&
-        (!*cause || lost > line->cause_lost ||
-         (lost == line->cause_lost && strcmp(labels->key[KEY_CAUSE], *cause) < 0))) {
-        *cause = g_string_chunk_insert_const(result->texts, labels->key[KEY_CAUSE]);
-        line->cause_lost = lost;
-    }
+    if (result->folded == KEY_CAUSE && !key_list_has(&result->keys, KEY_CAUSE))
+        add_cause(line, labels->key[KEY_CAUSE], sum->amount[AMOUNT_LOST_CORE_TIME]);
 }
 
 static bool take_group(const struct intake *intake, const Query__Group *group)
@@ -297,6 +305,7 @@ GPtrArray *result_caveats(const struct result *result)
         g_ptr_array_add(lines, g_strdup("Slurm shows fewer core-hours than were recorded: it may "
                                         "hide usage from you, or have purged it"));
     if (scope->restricted && result->question->style.layout == LAYOUT_TABLE)
-        g_ptr_array_add(lines, g_strdup("jobs are private, so only those that you may see count"));
+        g_ptr_array_add(lines,
+                        g_strdup("PrivateData hides the jobs of others, so they do not count"));
     return lines;
 }

@@ -4,6 +4,7 @@
 
 #include "accounting/cli/fields.h"
 #include "accounting/cli/report/question.h"
+#include "accounting/report/verdict.h"
 
 /* Core-seconds, by how much of them was measured. */
 enum portion {
@@ -20,7 +21,7 @@ struct line {
     const struct result *result;
     struct labels labels; /* NULL for a key that the result lacks */
     struct sum sum;
-    wide cause_lost; /* by the jobs with its KEY_CAUSE */
+    wide lost[CAUSE_COUNT];
     wide portions[PORTION_COUNT];
 };
 

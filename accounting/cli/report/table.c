@@ -19,6 +19,9 @@ static bool fetch(const struct question *question, const struct report_kind *kin
 
     for (unsigned i = 0; i == 0 || i < g_strv_length(tables); i++) {
         struct key_list by = question->by;
+        /* The store ranks jobs only by what they lost. */
+        if (question->sort && g_strcmp0(tables[i], "job") == 0)
+            continue;
         struct result *const result = question_add_keys(&by, tables[i], error)
                                           ? reports_make(question, kind, &by, top_count, error)
                                           : NULL;
