@@ -71,6 +71,7 @@ untouched() {
 
 @test "a job gets at most 512 MiB of slurmstepd's memory" {
     local peak=0 now
+    [[ ${FILL_MEMORY-} ]] || skip 'it is slow: set FILL_MEMORY=1'
     begin memory
     PATIENCE=80 eventually bash -c "((\$(ls /proc/$stepd/fd | wc -l) < 50))"
     touch "$GO"

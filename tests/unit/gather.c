@@ -187,6 +187,29 @@ TEST(a_week_s_timeline_is_short_and_even_and_ends_with_the_last_minute)
     assert_int_equal(out.message.time_us[out.message.n_sent - 1], minute);
 }
 
+TEST(a_roster_keeps_only_so_many_ranks_and_rows)
+{
+    enum { ROWS = 16, RANKS = ROSTER_MAX_RANKS + 5 };
+    struct roster *const full = roster_create(1, true);
+    struct reading reading;
+
+    ledger_begin(&ledger, 0, 1);
+    for (uint32_t i = 0; i < ROWS; i++) {
+        ledger_add_cell(&ledger, "MPI_Send", CELL(.calls = 1, .size_class = (uint8_t)i));
+        ledger.entries[ledger.header.used++] =
+            (struct ledger_entry){.peers = {{1, 1, i}}, .kind = ENTRY_PEERS};
+    }
+    assert_true(reading_parse(&reading, &ledger, ledger_size(&ledger.header), 0, &error));
+    for (int i = 0; i < RANKS; i++)
+        roster_add(full, &reading, full->tasks, 0, RECORD__SOURCE__LEDGER);
+    assert_int_equal(full->rank_count, ROSTER_MAX_RANKS);
+    assert_int_equal(full->refused, 5);
+    assert_int_equal(full->detail_rows, 1 << 18);
+    assert_int_equal(full->peer_rows, 1 << 20);
+    reading_clear(&reading);
+    roster_destroy(full);
+}
+
 int main(void)
 {
 #define GATHER_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
@@ -198,6 +221,7 @@ int main(void)
         GATHER_TEST(a_snapshot_has_the_running_ranks_and_changes_nothing),
         cmocka_unit_test(a_week_s_timeline_is_short_and_even_and_ends_with_the_last_minute),
         GATHER_TEST(a_ledger_that_could_change_size_is_refused),
+        cmocka_unit_test(a_roster_keeps_only_so_many_ranks_and_rows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
