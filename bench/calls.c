@@ -4,7 +4,7 @@
  * Usage: calls [derived] [threads | two-threads]
  *   derived       use a derived datatype and sub-communicators
  *   threads       ask for MPI_THREAD_MULTIPLE, and let a second thread make one call first
- *   two-threads   run on one rank, whose two threads call at once in place of the ranks */
+ *   two-threads   run on one rank, whose two threads call at once; there is no ping-pong then */
 #include <dlfcn.h>
 #include <mpi.h>
 #include <pthread.h>
@@ -26,9 +26,8 @@ static pthread_barrier_t both;
 static MPI_Comm world;
 static MPI_Datatype word; /* 8 bytes */
 static int rank;
-static int partner;
 
-static _Thread_local int side; /* 0 or 1 */
+static _Thread_local int thread; /* 0 or 1 */
 static _Thread_local MPI_Comm self;
 static _Thread_local double in[1];
 static _Thread_local double out[1];
@@ -56,8 +55,8 @@ REPLACEABLE(exchange)
 {
     MPI_Request requests[2];
 
-    MPI_Irecv(in, 1, word, rank, 1 + side, world, &requests[0]);
-    MPI_Isend(out, 1, word, rank, 1 + side, world, &requests[1]);
+    MPI_Irecv(in, 1, word, rank, 1 + thread, world, &requests[0]);
+    MPI_Isend(out, 1, word, rank, 1 + thread, world, &requests[1]);
     MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
 }
 
@@ -68,11 +67,11 @@ REPLACEABLE(allreduce)
 
 static void bounce(__typeof__(MPI_Send) *send, __typeof__(MPI_Recv) *receive)
 {
-    if (side == 0)
-        send(out, 1, word, partner, 3, world);
-    receive(in, 1, word, partner, 4 - side, world, MPI_STATUS_IGNORE);
-    if (side == 1)
-        send(out, 1, word, partner, 4, world);
+    if (rank == 0)
+        send(out, 1, word, 1, 3, world);
+    receive(in, 1, word, 1 - rank, 3, world, MPI_STATUS_IGNORE);
+    if (rank == 1)
+        send(out, 1, word, 0, 3, world);
 }
 
 REPLACEABLE(pingpong)
@@ -104,11 +103,12 @@ static const struct pattern {
     void (*run)(void);
     int calls; /* of one rank, in one run */
     int runs;
+    bool in_threads;
 } patterns[] = {
-    {"cycles", cycles, 1, 4000000},       {"iprobe", iprobe, 1, 4000000},
-    {"exchange", exchange, 3, 1500000},   {"allreduce", allreduce, 1, 8000000},
-    {"before", bare_pingpong, 2, 100000}, {"pingpong", pingpong, 2, 300000},
-    {"after", bare_pingpong, 2, 100000},  {"read", read_counters, 1, 1000000},
+    {"cycles", cycles, 1, 4000000, false},       {"iprobe", iprobe, 1, 4000000, true},
+    {"exchange", exchange, 3, 1500000, true},    {"allreduce", allreduce, 1, 8000000, true},
+    {"before", bare_pingpong, 2, 100000, false}, {"pingpong", pingpong, 2, 300000, false},
+    {"after", bare_pingpong, 2, 100000, false},  {"read", read_counters, 1, 1000000, false},
 };
 
 static double time_runs(const struct pattern *pattern, int runs)
@@ -127,17 +127,19 @@ static double time_runs(const struct pattern *pattern, int runs)
 static void time_patterns(void)
 {
     for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++) {
+        if (two_threads && !patterns[i].in_threads)
+            continue;
         const int runs = patterns[i].runs / (two_threads ? 10 : 1);
         time_runs(&patterns[i], runs / 4);
         const double ns = time_runs(&patterns[i], runs);
-        if (side == 0)
+        if (rank == 0 && thread == 0)
             printf("result %s %.2f\n", patterns[i].name, ns);
     }
 }
 
 static void *second_thread(void *own_comm)
 {
-    side = 1;
+    thread = 1;
     self = *(MPI_Comm *)own_comm;
     if (two_threads)
         time_patterns();
@@ -160,15 +162,13 @@ int main(int argc, char **argv)
     pthread_t second;
     MPI_Comm second_self;
 
-    /* Writing would wake the launcher, in a rank's place. */
-    setvbuf(stdout, output, _IOFBF, sizeof output);
     two_threads = given(argv, "two-threads");
     const bool threads = two_threads || given(argv, "threads");
     MPI_Init_thread(&argc, &argv, threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &level);
+    /* Writing would wake the launcher, in a rank's place. */
+    setvbuf(stdout, output, _IOFBF, sizeof output);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     find_bare_functions();
-    side = rank;
-    partner = two_threads ? 0 : 1 - rank;
     world = MPI_COMM_WORLD;
     self = MPI_COMM_SELF;
     word = MPI_DOUBLE;
@@ -185,7 +185,6 @@ int main(int argc, char **argv)
     time_patterns();
     if (threads)
         pthread_join(second, NULL);
-    fflush(stdout); /* IPM closes it */
     MPI_Finalize();
     return 0;
 }

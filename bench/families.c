@@ -7,7 +7,6 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 #include <valgrind/callgrind.h>
 
 #include "common/clock.h"
@@ -317,10 +316,10 @@ int main(int argc, char **argv)
     static char output[1 << 16];
     int ranks;
 
-    /* Writing would wake the launcher, in the rank's place. */
-    setvbuf(stdout, output, _IOFBF, sizeof output);
     uint64_t begun = begin_batch();
     MPI_Init(&argc, &argv);
+    /* Writing would wake the launcher, in the rank's place. */
+    setvbuf(stdout, output, _IOFBF, sizeof output);
     MPI_Comm_size(WORLD, &ranks);
     end_batch("init", ranks, begun, 1);
     for (size_t i = 0; i < sizeof families / sizeof *families; i++)
@@ -328,12 +327,8 @@ int main(int argc, char **argv)
             measure(&families[i], families[i].size);
             measure(&families[i], 10 * families[i].size);
         }
-    /* IPM closes it. */
-    const int kept = dup(STDOUT_FILENO);
-    fflush(stdout);
     begun = begin_batch();
     MPI_Finalize();
-    stdout = fdopen(kept, "w");
     end_batch("finalize", ranks, begun, 1);
     return 0;
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The unit tests, the back end, the plugin and the commands under AddressSanitizer and UBSan.
-# shellcheck disable=SC2154 # run sets stderr
+# shellcheck disable=SC2153,SC2154 # jobs.bash sets PROGRAMS and job, and run sets stderr
 
 load jobs
 load cases
