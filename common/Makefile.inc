@@ -1,6 +1,6 @@
 noinst_LTLIBRARIES += common/libcommon.la
 common_libcommon_la_SOURCES = \
-	common/clock.h common/hash.h common/ledger.h \
+	common/clock.h common/hash.h common/ledger.h common/usage.h \
 	common/config.c common/config.h \
 	common/directory.c common/directory.h \
 	common/error.c common/error.h \

@@ -10,7 +10,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define LEDGER_MAGIC UINT64_C(0x326c74636169706d)
+#include "common/usage.h"
+
+#define LEDGER_MAGIC (UINT64_C(0x336c74636169706d) + USAGE_COUNT)
 
 enum {
     LEDGER_MAX_ENTRIES = 32768,
@@ -43,14 +45,8 @@ struct ledger_header {
     uint64_t window_end;
     uint64_t finalize_end;
 
-    /* The CPU time of the children that the process had had before, as a shell that ran exec. */
-    uint64_t earlier_user_us;
-    uint64_t earlier_system_us;
-
-    /* The rank's own reading, less that, taken as it ends. max_rss is 0 until then. */
-    uint64_t user_us;
-    uint64_t system_us;
-    uint64_t max_rss;
+    struct usage earlier; /* of the children that it had had before, as a shell that ran exec */
+    struct usage usage; /* its own reading, less that, taken as it ends. The peak is 0 until then */
 
     char program[LEDGER_TEXT_SIZE];
     char library[LEDGER_TEXT_SIZE];

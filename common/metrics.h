@@ -87,9 +87,9 @@ struct metrics {
 uint64_t metric_sum(uint64_t a, uint64_t b);
 
 /* The same limit for a number that is not negative. */
-static inline uint64_t metric_of_real(double real)
+static inline uint64_t metric_of_real(double number)
 {
-    return real < (double)METRIC_MAX ? (uint64_t)real : METRIC_MAX;
+    return number < (double)METRIC_MAX ? (uint64_t)number : METRIC_MAX;
 }
 
 bool metrics_has(const struct metrics *metrics, enum metric metric);

@@ -7,7 +7,8 @@ mpi_flags = $(strip $(file <pmpi/$(1)/flags))
 GENERATE = $(AWK) -f $(srcdir)/pmpi/generate.awk
 generator = $(srcdir)/pmpi/generate.awk $(srcdir)/pmpi/functions.txt
 in_rank = pmpi/backend.h pmpi/mpiacct.h pmpi/courier.c pmpi/courier.h pmpi/objects.c pmpi/objects.h \
-	pmpi/usage.h common/clock.h common/hash.h common/ledger.h common/notice.c common/notice.h
+	common/metrics.h common/usage.h \
+	common/clock.h common/hash.h common/ledger.h common/notice.c common/notice.h
 
 # With -nostdlib they name no library and no symbol version, and so load beside any glibc, such as
 # a container's.

@@ -7,9 +7,6 @@
 #include "common/clock.h"
 #include "common/hash.h"
 
-static const enum metric usage_metrics[] = {METRIC_USER_CPU, METRIC_SYSTEM_CPU, METRIC_MAX_RSS};
-#define USAGE_COUNT (sizeof usage_metrics / sizeof *usage_metrics)
-
 struct row {
     Record__Rank message;
     Record__Values values;
@@ -107,7 +104,7 @@ static void take_usage(const struct draft *draft, const struct rank *rank, struc
     const bool alone = task->ranks == 1 && draft->record.step_id < STEP_INTERACTIVE;
 
     if (rank->pid == task->pid || (alone && !metrics_has(metrics, METRIC_USER_CPU)))
-        usage_raise(metrics, &task->usage, rank->earlier_user_us, rank->earlier_system_us);
+        usage_raise(metrics, &task->usage, &rank->earlier);
     if ((rank->pid == task->pid || alone) && !metrics_has(metrics, METRIC_MAX_RSS) &&
         metrics_has(&task->usage, METRIC_MAX_RSS))
         metrics_set(metrics, METRIC_MAX_RSS, task->usage.value[METRIC_MAX_RSS]);

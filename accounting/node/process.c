@@ -20,8 +20,7 @@ static bool load(const struct process *process, struct roster *roster, struct re
         return false;
     }
     const struct metrics usage = process->end ? process->usage : usage_of_process(process->pid);
-    usage_raise(&reading->metrics, &usage, reading->header.earlier_user_us,
-                reading->header.earlier_system_us);
+    usage_raise(&reading->metrics, &usage, &reading->header.earlier);
     return true;
 }
 
@@ -35,20 +34,23 @@ void process_enrol(const struct process *process, struct roster *roster, Record_
     reading_clear(&reading);
 }
 
+static void take_later(struct reading *copy, const struct reading *ledger, enum metric metric)
+{
+    if (metrics_has(&ledger->metrics, metric))
+        metrics_set(&copy->metrics, metric, ledger->metrics.value[metric]);
+}
+
 /* The copy was made as MPI_Finalize began. The ledger knows how the rank ended, and is used in its
  * place if the rank has made calls since. */
 static bool complete_copy(struct reading *copy, const struct reading *ledger)
 {
-    static const enum metric later[] = {METRIC_FINALIZE_TIME, METRIC_USER_CPU, METRIC_SYSTEM_CPU,
-                                        METRIC_MAX_RSS};
-
     if (ledger->metrics.value[METRIC_CALLS] != copy->metrics.value[METRIC_CALLS])
         return false;
     copy->header.state = ledger->header.state;
     copy->last_call_ns = ledger->last_call_ns;
-    for (size_t i = 0; i < sizeof later / sizeof *later; i++)
-        if (metrics_has(&ledger->metrics, later[i]))
-            metrics_set(&copy->metrics, later[i], ledger->metrics.value[later[i]]);
+    take_later(copy, ledger, METRIC_FINALIZE_TIME);
+    for (size_t i = 0; i < USAGE_COUNT; i++)
+        take_later(copy, ledger, usage_metrics[i]);
     return true;
 }
 

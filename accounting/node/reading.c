@@ -261,11 +261,8 @@ static void read_header(struct reading *reading)
     if (header->state == LEDGER_FINISHED)
         metrics_set(metrics, METRIC_FINALIZE_TIME,
                     elapsed(header->window_end, header->finalize_end) / NS_PER_US);
-    if (header->max_rss > 0) {
-        metrics_set(metrics, METRIC_USER_CPU, header->user_us);
-        metrics_set(metrics, METRIC_SYSTEM_CPU, header->system_us);
-        metrics_set(metrics, METRIC_MAX_RSS, header->max_rss);
-    }
+    for (size_t i = 0; header->usage.value[USAGE_PEAK] > 0 && i < USAGE_COUNT; i++)
+        metrics_set(metrics, usage_metrics[i], header->usage.value[i]);
 }
 
 /* The cells are read in an order of their own, and the rest in the ledger's. */

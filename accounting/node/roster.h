@@ -22,8 +22,7 @@ struct rank {
     uint64_t token;
     uint64_t run;
     uint64_t start;
-    uint64_t earlier_user_us; /* see the ledger */
-    uint64_t earlier_system_us;
+    struct usage earlier; /* see the ledger */
     uint32_t rank;
     uint32_t size;
     uint32_t task;

@@ -11,14 +11,14 @@
 
 struct metrics usage_between(const struct rusage *before, const struct rusage *after)
 {
+    const struct usage first = usage_from(before);
+    const struct usage last = usage_from(after);
     struct metrics usage = {0};
 
-    metrics_set(&usage, METRIC_USER_CPU,
-                elapsed(timeval_us(before->ru_utime), timeval_us(after->ru_utime)));
-    metrics_set(&usage, METRIC_SYSTEM_CPU,
-                elapsed(timeval_us(before->ru_stime), timeval_us(after->ru_stime)));
-    if (after->ru_maxrss > before->ru_maxrss)
-        metrics_set(&usage, METRIC_MAX_RSS, (uint64_t)after->ru_maxrss * 1024);
+    for (size_t i = 0; i < USAGE_PEAK; i++)
+        metrics_set(&usage, usage_metrics[i], elapsed(first.value[i], last.value[i]));
+    if (last.value[USAGE_PEAK] > first.value[USAGE_PEAK])
+        metrics_set(&usage, METRIC_MAX_RSS, last.value[USAGE_PEAK]);
     return usage;
 }
 
@@ -62,18 +62,12 @@ struct metrics usage_of_process(pid_t pid)
     return usage;
 }
 
-static void raise_metric(struct metrics *rank, const struct metrics *process, enum metric metric,
-                         uint64_t earlier)
+void usage_raise(struct metrics *rank, const struct metrics *process, const struct usage *earlier)
 {
-    const uint64_t value = elapsed(earlier, process->value[metric]);
-
-    if (metrics_has(process, metric) && value >= rank->value[metric])
-        metrics_set(rank, metric, value);
-}
-
-void usage_raise(struct metrics *rank, const struct metrics *process, uint64_t earlier_user_us,
-                 uint64_t earlier_system_us)
-{
-    raise_metric(rank, process, METRIC_USER_CPU, earlier_user_us);
-    raise_metric(rank, process, METRIC_SYSTEM_CPU, earlier_system_us);
+    for (size_t i = 0; i < USAGE_PEAK; i++) {
+        const enum metric metric = usage_metrics[i];
+        const uint64_t value = elapsed(earlier->value[i], process->value[metric]);
+        if (metrics_has(process, metric) && value >= rank->value[metric])
+            metrics_set(rank, metric, value);
+    }
 }

@@ -5,7 +5,7 @@
 #include <sys/resource.h>
 #include <sys/types.h>
 
-#include "common/metrics.h"
+#include "common/usage.h"
 
 /* What the children that were waited for between two readings of RUSAGE_CHILDREN have used. The
  * kernel keeps only the greatest peak, so theirs is known only if it is a new record. */
@@ -20,7 +20,6 @@ struct metrics usage_of_process(pid_t pid);
 
 /* A rank's own reading may be old, or missing if it was killed. This raises its CPU time to what
  * the kernel has for its process, less what that had used before. */
-void usage_raise(struct metrics *rank, const struct metrics *process, uint64_t earlier_user_us,
-                 uint64_t earlier_system_us);
+void usage_raise(struct metrics *rank, const struct metrics *process, const struct usage *earlier);
 
 #endif

@@ -8,10 +8,10 @@
 #include <unistd.h>
 
 #include "common/clock.h"
+#include "common/usage.h"
 #include "pmix_hooks/publish.h"
 #include "pmpi/backend/memory.h"
 #include "pmpi/courier.h"
-#include "pmpi/usage.h"
 
 /* What pthread_atfork calls. That itself is not in the shared libc. */
 int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void), void *dso);
@@ -47,9 +47,7 @@ static void write_header(void)
 {
     struct ledger_header *const header = &book->header;
 
-    earlier = usage_of(RUSAGE_CHILDREN);
-    header->earlier_user_us = earlier.user_us;
-    header->earlier_system_us = earlier.system_us;
+    header->earlier = earlier = usage_of(RUSAGE_CHILDREN);
     header->magic = LEDGER_MAGIC;
     header->pid = (uint32_t)getpid();
     header->task = courier_task();
@@ -102,12 +100,8 @@ void book_note(const char *reason)
 
 __attribute__((destructor)) void book_take_usage(void)
 {
-    if (!book)
-        return;
-    const struct usage usage = usage_since(earlier);
-    book->header.user_us = usage.user_us;
-    book->header.system_us = usage.system_us;
-    book->header.max_rss = usage.max_rss;
+    if (book)
+        book->header.usage = usage_since(earlier);
 }
 
 void book_publish(void)

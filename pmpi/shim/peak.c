@@ -3,13 +3,14 @@
  * _exit, which runs no destructor. */
 #include <unistd.h>
 
+#include "common/usage.h"
 #include "pmpi/courier.h"
-#include "pmpi/usage.h"
 
 __attribute__((destructor)) static void report_peak(void)
 {
     const pid_t task = (pid_t)courier_number("SLURM_TASK_PID");
 
     if (task && (getpid() == task || getppid() == task))
-        courier_send(&(struct notice){.max_rss = usage_since((struct usage){0}).max_rss}, -1);
+        courier_send(
+            &(struct notice){.max_rss = usage_since((struct usage){{0}}).value[USAGE_PEAK]}, -1);
 }

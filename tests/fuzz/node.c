@@ -38,7 +38,8 @@ static void sow_ledgers(void)
 
     memset(&ledger.entries[1].cell, 0x7f, offsetof(struct ledger_cell, function));
     ledger.header.state = LEDGER_FINISHED;
-    ledger.header.window_end = ledger.header.user_us = ledger.header.max_rss = UINT64_MAX;
+    ledger.header.window_end = ledger.header.usage.value[0] =
+        ledger.header.usage.value[USAGE_PEAK] = UINT64_MAX;
     ledger.header.size = UINT32_MAX;
     ledger.entries[0].thread.mpi_ns = INT64_MAX;
     fuzz_sow(&ledger, ledger_size(&ledger.header));

@@ -107,8 +107,8 @@ static void garbage(void)
     post_file(ledger_file((off_t)1 << 40, SEALED), 1);
     post_file(ledger_file(1, SEALED), 1);
 
-    ledger.header.max_rss = 1;
-    ledger.header.earlier_user_us = ledger.header.earlier_system_us = UINT64_MAX;
+    ledger.header.usage.value[USAGE_PEAK] = 1;
+    memset(&ledger.header.earlier, UINT8_MAX, sizeof ledger.header.earlier);
     strcpy(ledger.header.program, "\033[2J'--");
     post_file(ledger_file(sizeof ledger, SEALED), 1);
     while (clock_ns(CLOCK_PROCESS_CPUTIME_ID) < 200 * NS_PER_MS)
