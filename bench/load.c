@@ -163,7 +163,7 @@ static int compare(const void *a, const void *b)
 }
 
 /* With what the store must now hold. */
-static void report(double seconds)
+static void report(double seconds, uint64_t cpu_ns)
 {
     uint64_t ranks = 0;
     uint64_t sent = 0;
@@ -177,9 +177,10 @@ static void report(double seconds)
     }
     qsort(waits, load->len, sizeof *waits, compare);
     printf("records=%u ranks=%" PRIu64 " sent=%" PRIu64 " seconds=%.2f rate=%.0f retries=%u"
-           " wait_ms=%" PRIu64 " wait_p99_ms=%" PRIu64 "\n",
+           " wait_ms=%" PRIu64 " wait_p99_ms=%" PRIu64 " cpu_us=%" PRIu64 "\n",
            load->len, ranks, sent, seconds, load->len / seconds, retries,
-           waits[load->len / 2] / NS_PER_MS, waits[load->len - 1 - load->len / 100] / NS_PER_MS);
+           waits[load->len / 2] / NS_PER_MS, waits[load->len - 1 - load->len / 100] / NS_PER_MS,
+           cpu_ns / NS_PER_US / load->len);
 }
 
 int main(int argc, char **argv)
@@ -199,6 +200,8 @@ int main(int argc, char **argv)
     load = g_ptr_array_new();
     (nodes > 0 ? make_big_step : make_stream)(wall_us() / US_PER_S);
     waits = g_new(uint64_t, load->len);
-    report(send_all());
+    const uint64_t cpu_before = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+    const double seconds = send_all();
+    report(seconds, clock_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu_before);
     return EXIT_SUCCESS;
 }

@@ -9,7 +9,7 @@
 enum {
     MOST_RECORDS = 1024,
     /* While records come in crowds, each commit waits this long for more to share its cost. */
-    LINGER_US = 10000,
+    LINGER_US = 20000,
 };
 
 struct writer {
