@@ -168,3 +168,24 @@ back_up_under_load() {
     MPIACCT_CONF=$CLUSTER_DIR/etc/n1.conf eventually send-record --job 9003
     prints 100 show 9003 Sent -DX
 }
+
+# Something from every table of tests/fixtures/store-2.
+read_fixture() {
+    local jobs=1,700000,700001,700002,700003,700004,700005,800000 whole=(start=2027-01-01 end=2027-01-04)
+    show 1 JobID,JobName,User,Account,Partition,State,ExitCode,AllocCPUS,NodeList
+    show $jobs JobID,Program,Ranks,RanksExpected,Partial,Sent,MPITimeRaw,NetSent,LoadBalance
+    show $jobs JobID,Rank,Node,Source,Sent,SentOnNode,MPITimeRaw,MaxRSS --ranks
+    show 1,700001 JobID,Function,Calls,Sent --calls
+    mpiacct-report -nP --noconvert usage by=program "${whole[@]}" format=Program,Jobs,Sent
+    mpiacct-report -nP --noconvert calls "${whole[@]}" format=Function,Calls
+}
+
+@test "a store of version 2 opens whole, and moves into MariaDB" {
+    local fixture=$TOP/tests/fixtures/store-2 copy=$CLUSTER_DIR/store/fixture.db
+    clusterctl stop slurmdbd # its job 1 is another
+    install -m 600 -o mpiacct "$fixture/mpiacct.db" "$copy"
+    restart_collector "Storage=$copy"
+    read_fixture | diff - "$fixture/expected.txt"
+    "$TOP/scripts/store-in-mariadb" mpiacct-admin move "$copy"
+    read_fixture | diff - "$fixture/expected.txt"
+}

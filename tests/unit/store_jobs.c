@@ -73,6 +73,23 @@ TEST(a_requeue_is_told_apart_by_its_steps_though_clocks_differ)
     assert_string_equal(ALL("JobName,Sent"), "first|1\nsecond|2\n");
 }
 
+TEST(a_second_collector_with_an_older_list_does_no_harm)
+{
+    const struct slurm_job rows[] = {row("first", "REQUEUED", T, T + 100),
+                                     row("second", "COMPLETED", T + 110, T + 2000)};
+    struct resolution found;
+    struct error error;
+
+    ADD(.job = 7, .id = 1, .start = T, .ranks = 1, .sent = 1);
+    g_autoptr(GArray) older = due_jobs();
+    tell(rows, 1);
+    ADD(.job = 7, .id = 2, .start = T + 690, .step = 1, .ranks = 1, .sent = 2);
+    store_begin(scratch.store);
+    store_resolve(scratch.store, CLUSTER, (struct followed_job *)older->data, rows, 2, &found);
+    assert_true(store_commit(scratch.store, &error));
+    assert_string_equal(ALL("JobName,Sent"), "first|1\nsecond|2\n");
+}
+
 TEST(a_restart_count_outweighs_the_clock)
 {
     const struct slurm_job rows[] = {row("first", "REQUEUED", T, T + 100),
@@ -166,6 +183,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         STORE_TEST(without_slurm_a_reused_id_makes_another_job),
         STORE_TEST(a_requeue_is_told_apart_by_its_steps_though_clocks_differ),
+        STORE_TEST(a_second_collector_with_an_older_list_does_no_harm),
         STORE_TEST(a_restart_count_outweighs_the_clock),
         STORE_TEST(slurm_splits_what_looked_like_one_job),
         STORE_TEST(slurm_joins_what_looked_like_two),
