@@ -70,7 +70,7 @@ runtimes() {
         cd "$BATS_TEST_TMPDIR/$library"
         prepare "$library" c
         PROGRAM=("${preload[@]}" "${PROGRAM[@]}")
-        counted "$library"
+        ASAN_OPTIONS=verify_asan_link_order=0 counted "$library"
         mpi_compile "$library" default/erroneous "$PROGRAMS/erroneous.c" -w
         env --chdir default mpiacct-run "${MPIRUN[@]}" -n 1 "${preload[@]}" ./erroneous >/dev/null
     done
@@ -79,6 +79,7 @@ runtimes() {
 @test "the plugin in slurmstepd: PMIx, ledgers, snapshots, a killed rank and the spool" {
     local node reports=$CLUSTER_DIR/log/sanitizer
     unset MPIACCT_DB
+    cd "$WORK"
     install "$SANITIZED/spank/.libs/spank_mpiacct.so" "$CLUSTER_DIR/bin"
     for node in n1 n2; do
         clusterctl stop slurmd-$node
@@ -93,7 +94,7 @@ runtimes() {
     step grep -q __asan_init "$CLUSTER_DIR/mpiacct/lib/slurm/spank_mpiacct.so"
 
     step --mpi-volume=quiet,detail,interval=1 "${FOUR_RANKS[@]}" ./ring-openmpi4 late
-    ring_counted 4
+    eventually prints '4|320000' show "$job" Ranks,Sent -X
     holds 'all(.ranks[]; .source == "pmix")' "$job" --ranks
     clusterctl stop mpiacctd
     job=$(next_job)
