@@ -10,6 +10,8 @@ struct booking {
     int64_t job;
     int64_t raw_id; /* since a deleted job's row may be used again */
     int64_t changes;
+    int64_t end;
+    bool fresh;
     struct entry *entry;
     struct entry *old;
 };
@@ -59,7 +61,7 @@ static void prepare(struct store *store, const char *cluster, int64_t before, un
 {
     struct statement *const select =
         SQL(store,
-            "SELECT id, raw_id, changes FROM jobs WHERE stage = " STAGE_UNBOOKED
+            "SELECT id, raw_id, changes, active_until FROM jobs WHERE stage = " STAGE_UNBOOKED
             " AND active_until < ? AND cluster = ? ORDER BY active_until LIMIT ?",
             before);
     struct entry_maker maker = {.now = before, .with_records = true};
@@ -69,6 +71,7 @@ static void prepare(struct store *store, const char *cluster, int64_t before, un
         struct booking booking = {.job = sql_int(select)};
         booking.raw_id = sql_int(select);
         booking.changes = sql_int(select);
+        booking.end = sql_int(select);
         booking.entry = entries_make(store, booking.job, &maker);
         g_array_append_val(bookings, booking);
         work += work_of(booking.entry);
@@ -77,13 +80,29 @@ static void prepare(struct store *store, const char *cluster, int64_t before, un
     g_clear_pointer(&maker.users, g_hash_table_unref);
 }
 
-/* Whether the job is still as it was when its entry was made. */
-static bool is_fresh(struct store *store, const struct booking *booking)
+/* Marks the jobs that are still as they were when their entries were made. On MariaDB each question
+ * is a round trip, during which records wait, so this asks about all at once. */
+static void check_bookings(struct store *store, const char *cluster, GArray *bookings)
 {
-    return sql_value(SQL(store,
-                         "SELECT 1 FROM jobs WHERE id = ? AND raw_id = ? AND changes = ?"
-                         " AND stage = " STAGE_UNBOOKED,
-                         booking->job, booking->raw_id, booking->changes));
+    struct booking *const first = &g_array_index(bookings, struct booking, 0);
+    g_autoptr(GHashTable) by_job = g_hash_table_new(g_int64_hash, g_int64_equal);
+    struct statement *const select =
+        SQL(store,
+            "SELECT j.id, j.raw_id, j.changes, e.job IS NOT NULL FROM jobs j"
+            " LEFT JOIN entries e ON e.job = j.id WHERE j.stage = " STAGE_UNBOOKED
+            " AND j.active_until BETWEEN ? AND ? AND j.cluster = ?",
+            first->end, first[bookings->len - 1].end);
+
+    for (unsigned i = 0; i < bookings->len; i++)
+        g_hash_table_insert(by_job, &first[i].job, &first[i]);
+    sql_bind_text(select, cluster);
+    while (sql_row(select)) {
+        struct booking *const booking = g_hash_table_lookup(by_job, &(int64_t){sql_int(select)});
+        if (!booking || sql_int(select) != booking->raw_id || sql_int(select) != booking->changes)
+            continue;
+        booking->fresh = true;
+        booking->old = sql_int(select) ? entries_load(store, booking->job, true) : NULL;
+    }
 }
 
 static void save_books(struct store *store, const char *cluster, const struct books *books)
@@ -108,12 +127,12 @@ static uint64_t post_all(struct store *store, const char *cluster, GArray *booki
 
     if (!zone)
         return 0;
+    check_bookings(store, cluster, bookings);
     for (unsigned i = 0; i < bookings->len; i++) {
         struct booking *const booking = &g_array_index(bookings, struct booking, i);
         const struct entry *const entry = booking->entry;
-        if (!is_fresh(store, booking))
+        if (!booking->fresh)
             continue;
-        booking->old = entries_load(store, booking->job, true);
         if (booking->old)
             sums_change(changes, zone, booking->old, -1);
         if (entry) {
