@@ -62,7 +62,7 @@ GAPS = {
     "ROMIO cannot read mpi4py's large-count types": (
         "mpich4",
         "mpi4py",
-        "File.*/(derived|own_views)",
+        "File.*/(derived|own_views|short_holes|to_the_end)",
     ),
 }
 
