@@ -2,8 +2,8 @@
  *
  * Statements go as text with their parameters written in, because then those without rows can wait
  * and share a round trip with the next that has some, and INSERTs that follow each other can
- * become one. Rows are read as they arrive. Only when
- * another statement needs the connection are the rest set aside. */
+ * become one. Rows are read as they arrive. Only when another statement needs the connection are
+ * the rest set aside. */
 #include <inttypes.h>
 #include <mysqld_error.h>
 #include <stdlib.h>
