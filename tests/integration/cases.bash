@@ -10,7 +10,7 @@ cases() {
 prepare() {
     mpi_require "$1"
     [[ $2 != mpi4py ]] || mpi_require "$1" python
-    cases write "$@" >left-out
+    cases write "$(mpi_backend "$1")" "${@:2}" >left-out
     sed 's/: .*//; s/^/#   /' left-out >&3
     PROGRAM=("$PWD/cases")
     case $2 in

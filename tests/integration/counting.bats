@@ -79,7 +79,8 @@ exact_with_romio() {
     prepare openmpi4 c
     job=$(next_job)
     # Debian's settings leave Open MPI no one-sided component that works over TCP.
-    OMPI_MCA_osc=pt2pt user srun --mpi-volume --nodes 2 --ntasks 3 "${PROGRAM[@]}" >output
+    [[ $(mpi_backend openmpi4) != openmpi4 ]] || export OMPI_MCA_osc=pt2pt
+    user srun --mpi-volume --nodes 2 --ntasks 3 "${PROGRAM[@]}" >output
     eventually cases check output mpiacct -j "$job.0"
 }
 
@@ -110,7 +111,8 @@ unlisted() {
     sed 's/ Bsend / /' "$TOP/pmpi/functions.txt" >without-bsend.txt
     for library in $(mpi_names); do
         mpi_present "$library" || continue
-        prints '' unlisted "$TOP/pmpi/functions.txt" "$TOP/build/pmpi/$library/mpi.i"
-        unlisted without-bsend.txt "$TOP/build/pmpi/$library/mpi.i" | grep -x MPI_Bsend
+        header=$TOP/build/pmpi/$(mpi_backend "$library")/mpi.i
+        prints '' unlisted "$TOP/pmpi/functions.txt" "$header"
+        unlisted without-bsend.txt "$header" | grep -x MPI_Bsend
     done
 }

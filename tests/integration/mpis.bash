@@ -54,6 +54,11 @@ mpi_version() {
     "$(mpi_tool "$1" mpirun)" --version | grep --only-matching -E '[0-9]+(\.[0-9]+){2}' | head -n 1
 }
 
+# mpi_backend LIBRARY: the name of its back end on this machine.
+mpi_backend() {
+    [[ $1 == openmpi4 ]] && echo "openmpi$(mpi_version openmpi4 | cut -d . -f 1)" || echo "$1"
+}
+
 # The value for configure's --with-mpi.
 mpi_wrappers() {
     local name
