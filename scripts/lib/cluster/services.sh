@@ -27,7 +27,8 @@ service_describe() {
         command=(mariadbd --defaults-file="$CLUSTER_DIR/etc/mariadb.cnf")
         ;;
     slurmdbd) user=slurm command=(slurmdbd -D) ready=(listens head 6819) ;;
-    slurmctld) user=slurm command=(slurmctld -D) ready=(controller_answers) ;;
+    # Without -i, Slurm 26.05 does not start once a test has removed its state of jobs.
+    slurmctld) user=slurm command=(slurmctld -D -i) ready=(controller_answers) ;;
     mpiacctd)
         user=mpiacct command=("$CLUSTER_DIR/mpiacct/sbin/mpiacctd" -D) ready=(listens head 6821)
         ;;
