@@ -4,10 +4,7 @@
 #include <event2/thread.h>
 #include <netinet/in.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include "accounting/collector/clients.h"
@@ -77,24 +74,6 @@ static void on_failure(struct evconnlistener *listener, void *clients)
 {
     (void)listener, (void)clients;
     log_problem("cannot accept a connection", g_strerror(errno));
-}
-
-/* sd_notify(3)'s protocol, for a unit of Type=notify. */
-static void tell_systemd(const char *state)
-{
-    const char *const path = getenv("NOTIFY_SOCKET");
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-
-    if (!path || strlen(path) > sizeof address.sun_path)
-        return;
-    memcpy(address.sun_path, path, strlen(path));
-    if (*path == '@')
-        *address.sun_path = '\0';
-    const int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-    if (sendto(fd, state, strlen(state), 0, (const struct sockaddr *)&address,
-               (socklen_t)(offsetof(struct sockaddr_un, sun_path) + strlen(path))) < 0)
-        log_line(LOG_WARNING, "cannot tell systemd %s: %m", state);
-    close(fd);
 }
 
 static void reload(struct server *server)
@@ -175,7 +154,6 @@ bool server_run(int fd, const struct config *config, struct error *error)
     const bool ok = start(&server, fd, config, error);
     if (ok) {
         log_line(LOG_INFO, "serving %s on port %u", config->storage, config->collector_port);
-        tell_systemd("READY=1");
         server.keeper = keeper_create(config);
         event_base_dispatch(server.loop);
         g_thread_unref(g_thread_new("stop", cut_stop_short, NULL));

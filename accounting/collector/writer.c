@@ -160,7 +160,8 @@ void writer_submit(struct writer *writer, struct submission *submission)
 
 struct writer_health writer_health(struct writer *writer)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->lock);
-
-    return writer->health;
+    g_mutex_lock(&writer->lock);
+    const struct writer_health health = writer->health;
+    g_mutex_unlock(&writer->lock);
+    return health;
 }

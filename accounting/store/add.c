@@ -127,7 +127,8 @@ static struct job_row *find_job(struct sheet *sheet, const struct arrival *arriv
 static void put(struct sheet *sheet, struct job_row *job, const struct arrival *arrival)
 {
     struct record_row *const record = place_in(sheet, job, arrival);
-    Record__Node *const old = record->row.exists ? records_load(sheet_store(sheet), record->id) : NULL;
+    Record__Node *const old =
+        record->row.exists ? records_load(sheet_store(sheet), record->id) : NULL;
     struct share old_share = {0};
 
     if (old)
@@ -147,7 +148,8 @@ static bool add(struct sheet *sheet, const struct arrival *arrival)
     if (purge_covers(sheet_store(sheet), &arrival->key, arrival->start_time, arrival->end_time))
         return false;
     struct job_row *const holder = find_holder(sheet, arrival);
-    if (holder && (holder->sealed || place_in(sheet, holder, arrival)->sequence >= arrival->sequence))
+    if (holder &&
+        (holder->sealed || place_in(sheet, holder, arrival)->sequence >= arrival->sequence))
         return false;
     put(sheet, holder ? holder : find_job(sheet, arrival), arrival);
     return true;
@@ -158,7 +160,8 @@ static void expect(struct sheet *sheet, struct arrival *const *arrivals, size_t 
     for (size_t i = 0; i < count; i++)
         job_expect_namesakes(sheet, &arrivals[i]->key);
     for (size_t i = 0; i < count; i++)
-        for (struct job_row *job = NULL; (job = job_next_namesake(sheet, &arrivals[i]->key, job));) {
+        for (struct job_row *job = NULL;
+             (job = job_next_namesake(sheet, &arrivals[i]->key, job));) {
             sheet_expect(sheet, &record_table, key_in(job, arrivals[i]));
             fold_expect(sheet, job, &arrivals[i]->share);
         }

@@ -7,9 +7,9 @@
  *   for each place in Values, a series of the ranks that have it
  *   for each list of the timeline, its length as a series of one, and then the list
  *
- * A series is two bytes, which give the bits in its least number and in the greatest difference from
- * that; then the least number; then the lowest byte of each difference, and so on up. Bits that
- * fill no byte come last, with no gaps between them. */
+ * A series is two bytes, which give the bits in its least number and in the greatest difference
+ * from that; then the least number; then the lowest byte of each difference, and so on up. Bits
+ * that fill no byte come last, with no gaps between them. */
 #include "accounting/store/blob.h"
 
 #include <stdlib.h>
@@ -33,7 +33,8 @@ static void put_bits(GByteArray *out, const uint64_t *numbers, size_t count, uin
                      unsigned bits)
 {
     const unsigned used = out->len;
-    uint8_t *end = g_byte_array_set_size(out, used + (unsigned)size_of_bits(count, bits))->data + used;
+    uint8_t *end =
+        g_byte_array_set_size(out, used + (unsigned)size_of_bits(count, bits))->data + used;
 
     for (unsigned shift = 0; shift < bits; shift += 8) {
         const unsigned width = MIN(bits - shift, 8);
@@ -125,8 +126,10 @@ static void swap_on_node(uint64_t *value, size_t length)
 static void take_out_ranks(GByteArray *out, Record__Node *record)
 {
     const size_t count = record->n_ranks;
-    g_autofree uint64_t *series = g_new(uint64_t, count);
-    g_autofree uint64_t *lengths = g_new(uint64_t, count);
+    g_autoptr(GArray) room =
+        g_array_sized_new(false, false, sizeof(uint64_t), 2 * (unsigned)count + 1);
+    uint64_t *const series = (void *)room->data;
+    uint64_t *const lengths = series + count;
     size_t taken = 0;
     size_t longest = 0;
 
@@ -156,15 +159,17 @@ static void take_out_ranks(GByteArray *out, Record__Node *record)
 static void replace_list(uint64_t **list, size_t *length, size_t new_length)
 {
     g_free(*list);
-    *list = g_new(uint64_t, new_length);
+    *list = g_new0(uint64_t, new_length);
     *length = new_length;
 }
 
 static bool put_back_ranks(struct input *input, Record__Node *record)
 {
     const size_t count = record->n_ranks;
-    g_autofree uint64_t *series = g_new(uint64_t, count);
-    g_autofree uint64_t *lengths = g_new(uint64_t, count);
+    g_autoptr(GArray) room =
+        g_array_sized_new(false, false, sizeof(uint64_t), 2 * (unsigned)count + 1);
+    uint64_t *const series = (void *)room->data;
+    uint64_t *const lengths = series + count;
     size_t taken = 0;
     size_t longest = 0;
 

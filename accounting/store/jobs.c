@@ -44,7 +44,8 @@ static void write_job(struct store *store, const void *row)
             "INSERT INTO jobs (id, raw_id, restart_count, uid, active_until, revision, asks,"
             " ask_at, cluster, {job totals}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?,"
             " {marks for job totals}) {if key} (id) {then set} " UNBOOK ","
-            " active_until = {new}active_until{end new}, revision = {new}revision{end new}, asks = {new}asks{end new},"
+            " active_until = {new}active_until{end new}, revision = {new}revision{end new}, asks = "
+            "{new}asks{end new},"
             " ask_at = {new}ask_at{end new}, {renew job totals}",
             job->row.key.first, job->key.raw_id, job->key.restart_count, job->key.uid,
             job->active_until, job->revision, job->asks, job->ask_at);
@@ -53,12 +54,9 @@ static void write_job(struct store *store, const void *row)
 }
 
 const struct sheet_table job_table = {
-    sizeof(struct job_row),
-    KEY_ONE,
-    .by_job = true,
-    .select = "SELECT id, " JOB_COLUMNS " FROM jobs",
-    .condition = "id = ?",
-    .read = read_job,
+    sizeof(struct job_row), KEY_ONE,
+    .by_job = true,         .select = "SELECT id, " JOB_COLUMNS " FROM jobs",
+    .condition = "id = ?",  .read = read_job,
     .write = write_job,
 };
 

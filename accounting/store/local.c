@@ -50,8 +50,9 @@ bool store_add_local(struct store *store, const struct local_job *job, const uin
     store_begin(store);
     if (!store_add(store, LOCAL_CLUSTER, record, size, error))
         sql_fail(store, error->text);
-    const int64_t row = sql_value(SQL(
-        store, "SELECT id FROM jobs WHERE raw_id = ? AND cluster = '" LOCAL_CLUSTER "'", unpacked->job_id));
+    const int64_t row = sql_value(
+        SQL(store, "SELECT id FROM jobs WHERE raw_id = ? AND cluster = '" LOCAL_CLUSTER "'",
+            unpacked->job_id));
     job_save_details(store, row, &details);
     step_save_details(store, row, step_number(unpacked->step_id), &details);
     record_destroy(unpacked);

@@ -98,12 +98,9 @@ static void write_run(struct store *store, const void *data)
 }
 
 const struct sheet_table run_table = {
-    sizeof(struct run_row),
-    KEY_TWO,
-    .by_job = true,
-    .select = "SELECT family, run_id, " RUN_COLUMNS " FROM runs",
-    .condition = BY_RUN,
-    .read = read_run,
+    sizeof(struct run_row), KEY_TWO,
+    .by_job = true,         .select = "SELECT family, run_id, " RUN_COLUMNS " FROM runs",
+    .condition = BY_RUN,    .read = read_run,
     .write = write_run,
 };
 

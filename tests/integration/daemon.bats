@@ -14,12 +14,12 @@ teardown() {
     [[ ! -v catcher ]] || kill "$catcher"
 }
 
-# catch_datagrams SOCKET: writes each one as a line, for caught. @ begins an abstract name.
+# catch_datagrams SOCKET: writes each one as a line, for caught.
 catch_datagrams() {
     (umask 0 && exec /usr/bin/python3 -c '
 import socket, sys
 catcher = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
-catcher.bind(sys.argv[1].replace("@", "\0"))
+catcher.bind(sys.argv[1])
 with open(sys.argv[2], "wb", buffering=0) as lines:
     while True:
         lines.write(catcher.recv(4096) + b"\n")' "$1" "$BATS_TEST_TMPDIR/lines" 3>&-) &
@@ -75,17 +75,6 @@ seen_by_user2() {
     kill "$pid"
     caught '^<30>.*: stopped$'
     eventually test ! -e "/proc/$pid"
-}
-
-@test "it tells systemd when it is ready" {
-    local socket
-    for socket in "$CLUSTER_DIR/tmp/notify" @notify; do
-        teardown
-        rm -f "$BATS_TEST_TMPDIR/lines"
-        catch_datagrams "$socket"
-        NOTIFY_SOCKET=$socket restart_collector
-        caught '^READY=1$'
-    done
 }
 
 @test "users can read nothing of the store, even in an open directory" {
