@@ -2,13 +2,14 @@
 
 #include "common/clock.h"
 
-/* A function is sampled about this often, so one that is called less often is always timed. */
-#define SPACING_NS (10 * NS_PER_US)
+/* A function is sampled about this often. One that is called less than twice as often is always
+ * timed. */
+#define SPACING_NS (20 * NS_PER_US)
 #define EPOCH_NS (10 * NS_PER_MS)
 enum { MAX_BLOCK = 128 };
 
 /* A delay this long is too rare to be left to the samples, and must be placed on its own. */
-#define LONG_NS (40 * NS_PER_US)
+#define LONG_NS (80 * NS_PER_US)
 enum { WARY_CALLS = 16 };
 
 /* Doubt is time that we may have placed wrongly. We allow one part in DOUBT_SHARE of the run, and
