@@ -1,4 +1,4 @@
-/* Answers a request: first finds the ids of its jobs, then reads them one by one into pages. */
+/* Answers a request: first finds the ids of its jobs, then reads them in bunches into pages. */
 #include "accounting/store/book.h"
 #include "accounting/store/filter.h"
 #include "accounting/store/find.h"
@@ -8,6 +8,12 @@
 #include "accounting/store/report.h"
 
 enum { STEPS_AT_ONCE = 256, RECORDS_AT_ONCE = 64 };
+
+/* Each statement is a round trip to MariaDB, so one reads a bunch of jobs, and another the steps of
+ * those that have few. */
+enum { BUNCH = 32, FEW_STEPS = 64 };
+#define EIGHT "?, ?, ?, ?, ?, ?, ?, ?"
+#define IN_BUNCH " IN (" EIGHT ", " EIGHT ", " EIGHT ", " EIGHT ")"
 
 struct answer {
     struct store *store;
@@ -83,7 +89,9 @@ struct choice {
     size_t count;
     int64_t job;
     bool whole;
-    bool purged; /* any records that it still has are about to go */
+    bool purged;       /* any records that it still has are about to go */
+    bool has_steps;    /* among its items */
+    GByteArray *items; /* packed; NULL if the job is gone */
 };
 
 static const Query__Selector *selector_of(const struct answer *answer, const struct match *match)
@@ -125,7 +133,7 @@ static void read_entry(struct statement *select, enum level level, struct entry 
 
 /* Adds the step in the current row, if it is wanted. */
 static bool add_step(struct answer *answer, const struct choice *choice, struct statement *select,
-                     uint32_t step_id)
+                     uint32_t step_id, GByteArray *page)
 {
     Query__Item item = QUERY__ITEM__INIT;
     Query__Step step = QUERY__STEP__INIT;
@@ -143,7 +151,7 @@ static bool add_step(struct answer *answer, const struct choice *choice, struct 
     step.details = &entry.details;
     step.totals = &entry.message;
     item.step = &step;
-    packing_append_item(answer->page, &item);
+    packing_append_item(page, &item);
     return true;
 }
 
@@ -163,7 +171,7 @@ static void add_steps(struct answer *answer, const struct choice *choice)
                               answer->page->len < PACKING_PAGE_SIZE && (more = sql_row(select));
              got++) {
             step = sql_int(select);
-            wants_records = add_step(answer, choice, select, (uint32_t)step) &&
+            wants_records = add_step(answer, choice, select, (uint32_t)step, answer->page) &&
                             answer->request->depth == QUERY__DEPTH__RECORDS;
         }
         sql_stop(select);
@@ -187,23 +195,60 @@ static void add_job_row(struct answer *answer, struct choice *choice, struct sta
     job.details = &entry.details;
     job.totals = &entry.message;
     item.job = &job;
-    packing_append_item(answer->page, &item);
+    choice->items = g_byte_array_new();
+    packing_append_item(choice->items, &item);
+    choice->has_steps = answer->request->depth == QUERY__DEPTH__STEPS &&
+                        entry.totals.tally[TALLY_STEPS] <= FEW_STEPS;
+}
+
+/* The choice of a job that a statement has returned. */
+static struct choice *choice_of(struct choice *bunch, int64_t job)
+{
+    while (bunch->job != job)
+        bunch++;
+    return bunch;
+}
+
+static void read_bunch(struct answer *answer, struct choice *bunch, size_t count)
+{
+    int64_t ids[BUNCH] = {0}; /* no job has the id 0 */
+    bool any_steps = false;
+
+    for (size_t i = 0; i < count; i++)
+        ids[i] = bunch[i].job;
+    struct statement *select = sql_bind_ints(
+        sql_start(answer->store, "SELECT id, cluster, raw_id, uid, stage >= " STAGE_SEALED ","
+                                 " {job details}, {job totals} FROM jobs WHERE id" IN_BUNCH),
+        ids, BUNCH);
+    while (sql_row(select))
+        add_job_row(answer, choice_of(bunch, sql_int(select)), select);
+
+    for (size_t i = 0; i < count; i++) {
+        ids[i] = bunch[i].has_steps ? bunch[i].job : 0;
+        any_steps |= bunch[i].has_steps;
+    }
+    if (!any_steps)
+        return;
+    select = sql_bind_ints(sql_start(answer->store,
+                                     "SELECT job, step, {step details}, {step totals} FROM steps"
+                                     " WHERE job" IN_BUNCH " ORDER BY job, step"),
+                           ids, BUNCH);
+    while (sql_row(select)) {
+        const struct choice *const choice = choice_of(bunch, sql_int(select));
+        add_step(answer, choice, select, (uint32_t)sql_int(select), choice->items);
+    }
 }
 
 static void add_job(struct answer *answer, struct choice *choice)
 {
-    struct statement *const select = SQL(answer->store,
-                                         "SELECT cluster, raw_id, uid, stage >= " STAGE_SEALED ","
-                                         " {job details}, {job totals}"
-                                         " FROM jobs WHERE id = ?",
-                                         choice->job);
+    g_autoptr(GByteArray) items = choice->items;
 
-    if (!sql_row(select))
+    if (!items || !make_room(answer))
         return;
-    add_job_row(answer, choice, select);
-    sql_stop(select);
+    g_byte_array_append(answer->page, items->data, items->len);
     /* A selector with a step counts as matched only if the step is there. */
-    if (answer->request->depth != QUERY__DEPTH__JOBS || !choice->whole || choice->count > 1)
+    if (!choice->has_steps &&
+        (answer->request->depth != QUERY__DEPTH__JOBS || !choice->whole || choice->count > 1))
         add_steps(answer, choice);
 }
 
@@ -211,11 +256,17 @@ static void add_jobs(struct answer *answer, const GArray *found)
 {
     const struct match *const matches = (const void *)found->data;
 
-    for (size_t i = 0; i < found->len && make_room(answer);) {
-        struct choice choice = {.matches = &matches[i], .job = matches[i].job};
-        for (; i < found->len && matches[i].job == choice.job; i++)
-            choice.count++;
-        add_job(answer, &choice);
+    for (size_t i = 0; i < found->len && !answer->failed;) {
+        struct choice bunch[BUNCH] = {0};
+        size_t count = 0;
+        for (; i < found->len && count < BUNCH; count++) {
+            bunch[count] = (struct choice){.matches = &matches[i], .job = matches[i].job};
+            for (; i < found->len && matches[i].job == bunch[count].job; i++)
+                bunch[count].count++;
+        }
+        read_bunch(answer, bunch, count);
+        for (size_t j = 0; j < count; j++)
+            add_job(answer, &bunch[j]);
     }
 }
 
