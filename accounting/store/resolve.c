@@ -186,11 +186,13 @@ static void join_family(const struct resolver *resolver, const Query__Details *d
         fold_afresh(store, job);
 }
 
-/* Returns whether any step is left without its end. */
+/* Returns whether any step is left without its end. One that ended with its job is described again,
+ * since that may have been slurmdbd's guess. */
 static bool describe_steps(struct store *store, int64_t job, const struct slurm_job *row)
 {
-    g_autoptr(GArray) numbers =
-        sql_values(SQL(store, "SELECT step FROM steps WHERE job = ? AND end_time IS NULL", job));
+    g_autoptr(GArray) numbers = sql_values(
+        SQL(store, "SELECT step FROM steps WHERE job = ? AND (end_time IS NULL OR end_time = ?)",
+            job, row->details.end_time));
     g_autoptr(GHashTable) open = g_hash_table_new(g_int64_hash, g_int64_equal);
 
     for (unsigned i = 0; i < numbers->len; i++)

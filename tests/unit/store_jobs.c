@@ -90,6 +90,21 @@ TEST(a_second_collector_with_an_older_list_does_no_harm)
     assert_string_equal(ALL("JobName,Sent"), "first|1\nsecond|2\n");
 }
 
+TEST(a_steps_guessed_end_gives_way_to_its_real_one)
+{
+    struct slurm_job job = row("dropped", "CANCELLED", T, T + 5);
+    struct slurm_step step = {0, job.details};
+
+    job.steps = &step;
+    job.step_count = 1;
+    ADD(.job = 7, .start = T, .ranks = 1);
+    tell(&job, 1);
+    step.details.has_exit_code = step.details.has_exit_signal = true;
+    step.details.exit_signal = 15;
+    tell(&job, 1);
+    assert_string_equal(SHOW("7.0", "ExitCode", .steps = true), "0:15\n");
+}
+
 TEST(a_restart_count_outweighs_the_clock)
 {
     const struct slurm_job rows[] = {row("first", "REQUEUED", T, T + 100),
@@ -184,6 +199,7 @@ int main(void)
         STORE_TEST(without_slurm_a_reused_id_makes_another_job),
         STORE_TEST(a_requeue_is_told_apart_by_its_steps_though_clocks_differ),
         STORE_TEST(a_second_collector_with_an_older_list_does_no_harm),
+        STORE_TEST(a_steps_guessed_end_gives_way_to_its_real_one),
         STORE_TEST(a_restart_count_outweighs_the_clock),
         STORE_TEST(slurm_splits_what_looked_like_one_job),
         STORE_TEST(slurm_joins_what_looked_like_two),
