@@ -1,4 +1,4 @@
-/* The kernel's clocks as integers. */
+/* Units of time, and the kernel's clocks as integers. */
 #ifndef MPIACCT_COMMON_CLOCK_H
 #define MPIACCT_COMMON_CLOCK_H
 
@@ -10,6 +10,8 @@
 #define NS_PER_MS UINT64_C(1000000)
 #define NS_PER_S UINT64_C(1000000000)
 #define US_PER_S UINT64_C(1000000)
+
+enum { S_PER_MINUTE = 60, S_PER_HOUR = 60 * S_PER_MINUTE, S_PER_DAY = 24 * S_PER_HOUR };
 
 static inline uint64_t clock_ns(clockid_t clock)
 {

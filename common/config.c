@@ -11,6 +11,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "common/clock.h"
 #include "common/keyfile.h"
 #include "common/text.h"
 
@@ -60,9 +61,9 @@ static const struct key keys[] = {
      .help = "Where ranks find the plugin. Local to each node."},
     {"MungeSocket", PATH, AT(munge_socket),
      .help = "The socket of munged, if it is not munge's own default."},
-    {"SnapshotInterval", NUMBER, AT(snapshot_interval), "60", .max = 86400,
+    {"SnapshotInterval", NUMBER, AT(snapshot_interval), "60", .max = S_PER_DAY,
      .help = "Seconds between the snapshots of a running step."},
-    {"MinSnapshotInterval", NUMBER, AT(min_snapshot_interval), "10", .max = 86400,
+    {"MinSnapshotInterval", NUMBER, AT(min_snapshot_interval), "10", .max = S_PER_DAY,
      .help = "The shortest interval that a job may ask for."},
     {"SummaryField", CHOICE, AT(summary_field), "SystemComment",
      .choices = "SystemComment, AdminComment, none",

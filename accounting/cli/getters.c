@@ -225,7 +225,7 @@ GETTER(get_core_time)
 {
     const uint64_t us = row->totals.tally[argument];
 
-    value->real = (double)us / (double)(3600 * US_PER_S);
+    value->real = (double)us / (double)(S_PER_HOUR * US_PER_S);
     return value_set_number(
         value, !row->call && !row->region && metrics_has(&row->totals.metrics, METRIC_MPI_TIME),
         us);

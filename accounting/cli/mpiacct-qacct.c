@@ -6,9 +6,10 @@
 #include "accounting/cli/show.h"
 #include "accounting/cli/times.h"
 #include "accounting/store/jobid.h"
+#include "common/clock.h"
 #include "common/text.h"
 
-enum { DAY = 24 * 3600, MOST_DAYS = 100000 };
+enum { MOST_DAYS = 100000 };
 
 struct command {
     struct show show;
@@ -105,9 +106,9 @@ static bool choose_period(struct command *command, time_t now, struct error *err
     if (command->begin && command->end)
         return fail(error, "give at most two of -b, -e and -d");
     if (command->begin)
-        filter->last_start = filter->first_start + (int64_t)days * DAY;
+        filter->last_start = filter->first_start + (int64_t)days * S_PER_DAY;
     else
-        filter->first_start = (command->end ? filter->last_start : now) - (int64_t)days * DAY;
+        filter->first_start = (command->end ? filter->last_start : now) - (int64_t)days * S_PER_DAY;
     return true;
 }
 

@@ -6,6 +6,7 @@
 #include "accounting/cli/report/figures.h"
 #include "accounting/cli/report/pages.h"
 #include "accounting/cli/report/reports.h"
+#include "common/clock.h"
 
 static void describe_more(struct manual *manual)
 {
@@ -75,7 +76,7 @@ static bool answer(const struct question *question, struct error *error)
     if (!path)
         return page_table(question, stdout, error);
     if ((question->html && question->prometheus) || question->format || question->sort ||
-        question->style.layout != LAYOUT_TABLE || question->unit->seconds != 3600 ||
+        question->style.layout != LAYOUT_TABLE || question->unit->seconds != S_PER_HOUR ||
         question->unit->with_percent)
         return fail(error, "--html and --prometheus each hold all reports, in a layout of their "
                            "own: give a period, filters, by= and topcount= only");

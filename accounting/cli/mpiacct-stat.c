@@ -6,12 +6,13 @@
 #include "accounting/cli/diagnosis/prose.h"
 #include "accounting/cli/diagnosis/survey.h"
 #include "accounting/cli/progress.h"
+#include "common/clock.h"
 #include "common/text.h"
 
 #define DEFAULT_FIELDS "JobID,Age,Ranks,MPITime,MPIPct,Sent%8,Received%8,Messages"
 #define CLEAR_SCREEN "\033[H\033[2J"
 
-enum { WATCH_SECONDS = 5, LONGEST_WATCH = 86400 };
+enum { WATCH_SECONDS = 5, LONGEST_WATCH = S_PER_DAY };
 
 struct command {
     struct show show;

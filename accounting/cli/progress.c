@@ -3,7 +3,7 @@
 #include "common/clock.h"
 
 /* Where Slurm has said nothing, a step without a snapshot for this long has died with its node. */
-enum { LONGEST_SILENCE_S = 3600 };
+enum { LONGEST_SILENCE_S = S_PER_HOUR };
 
 static uint64_t tally_of(const Query__Job *job, const Query__Step *step, enum tally which)
 {

@@ -3,7 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR, WEEK = 7 * DAY, TM_YEAR_ZERO = 1900 };
+#include "common/clock.h"
+
+enum { TM_YEAR_ZERO = 1900 };
 
 /* A time while it is being read. It begins as today's midnight. */
 struct reading {
@@ -138,10 +140,10 @@ static const struct piece slurm_pieces[] = {
     {"teatime", read_hour, 16},
     {"now *$", read_now, 0},
     {FROM_NOW("(seconds?)?"), read_now, 1},
-    {FROM_NOW("minutes?"), read_now, MINUTE},
-    {FROM_NOW("hours?"), read_now, HOUR},
-    {FROM_NOW("days?"), read_now, DAY},
-    {FROM_NOW("weeks?"), read_now, WEEK},
+    {FROM_NOW("minutes?"), read_now, S_PER_MINUTE},
+    {FROM_NOW("hours?"), read_now, S_PER_HOUR},
+    {FROM_NOW("days?"), read_now, S_PER_DAY},
+    {FROM_NOW("weeks?"), read_now, 7 * S_PER_DAY},
     {"(\\d\\d?):(\\d\\d)(?::(\\d\\d))? *([ap]m)?", read_clock, 0},
     {"(\\d{4})-(\\d\\d)-(\\d\\d?)", read_iso_date, 0},
     {"(\\d\\d?+)[./]?(\\d\\d?+)[./]?(\\d\\d)?(?!\\d)", read_us_date, 2000},

@@ -3,7 +3,7 @@
 #include "accounting/cli/remarks.h"
 #include "common/clock.h"
 
-#define US_PER_HOUR (3600 * US_PER_S)
+#define US_PER_HOUR (S_PER_HOUR * US_PER_S)
 
 #define ADD(facts, label, ...) \
     g_array_append_vals(facts, &(struct fact){label, g_strdup_printf(__VA_ARGS__)}, 1)

@@ -6,15 +6,15 @@
 #include <unistd.h>
 
 #include "accounting/store/filter.h"
+#include "common/clock.h"
 #include "common/text.h"
 
 enum {
-    HOUR = 3600,
     EARLIEST = 1000000, /* that Slurm takes as a time */
     /* slurmdbd adds up an hour once it is over. */
-    ROLL_UP_DELAY = 2 * HOUR,
+    ROLL_UP_DELAY = 2 * S_PER_HOUR,
     /* sacct is exact, but lists every job. */
-    LONGEST_LISTING = 25 * HOUR,
+    LONGEST_LISTING = 25 * S_PER_HOUR,
 };
 
 static bool is_wanted(const struct result *result, const struct labels *labels)
@@ -115,7 +115,7 @@ static bool ask_cluster(struct result *result, const char *cluster, struct error
 {
     const Query__Scope *const scope = result->scope;
     const struct span all = {MAX(scope->since, EARLIEST), MIN(scope->until, scope->now)};
-    const struct span hours = {start_of_hour(all.start + HOUR - 1),
+    const struct span hours = {start_of_hour(all.start + S_PER_HOUR - 1),
                                start_of_hour(MIN(all.end, scope->now - ROLL_UP_DELAY))};
 
     if (all.end - all.start <= LONGEST_LISTING)

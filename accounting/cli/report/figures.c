@@ -161,8 +161,8 @@ static GETTER(get_hours)
     if (unit->seconds == 1) {
         value->kind = VALUE_COUNT;
         value->number = metric_of_real(seconds + 0.5);
-    } else if (unit->with_percent ||
-               (result->question->style.layout == LAYOUT_TABLE && all >= MANY_HOURS * 3600.0)) {
+    } else if (unit->with_percent || (result->question->style.layout == LAYOUT_TABLE &&
+                                      all >= MANY_HOURS * (double)S_PER_HOUR)) {
         value->kind = VALUE_PERCENT;
     }
     return true;

@@ -5,18 +5,19 @@
 
 #include "accounting/cli/times.h"
 #include "accounting/report/calendar.h"
+#include "common/clock.h"
 #include "common/text.h"
 
-enum { MOST_KEYS = 2, DAY = 24 * 3600 };
+enum { MOST_KEYS = 2 };
 
 #define KEY_WORDS                                                                               \
     "user, account, partition, qos, program, library, size, node, day, month, cluster, cause, " \
     "coverage"
 
 static const struct time_unit time_units[] = {
-    {"Hours", "Hours", 3600, false},  {"Minutes", "Minutes", 60, false},
-    {"Seconds", "Seconds", 1, false}, {"Percent", "Pct", 0, true},
-    {"HourPer", "Hours", 3600, true}, {"MinPer", "Minutes", 60, true},
+    {"Hours", "Hours", S_PER_HOUR, false},  {"Minutes", "Minutes", S_PER_MINUTE, false},
+    {"Seconds", "Seconds", 1, false},       {"Percent", "Pct", 0, true},
+    {"HourPer", "Hours", S_PER_HOUR, true}, {"MinPer", "Minutes", S_PER_MINUTE, true},
     {"SecPer", "Seconds", 1, true},
 };
 
@@ -206,7 +207,7 @@ static bool choose_period(struct question *question, time_t now, struct error *e
     if (!filter->has_since)
         filter->since =
             question->prometheus
-                ? filter->until - DAY
+                ? filter->until - S_PER_DAY
                 : calendar_span(zone, TERM_DAY, CLAMP(filter->until, 1, midnight) - 1).start;
     /* The end is left out of the period, unless that would leave out the present. */
     filter->until += filter->until == now;

@@ -8,8 +8,9 @@
 #include "accounting/cli/report/pages.h"
 #include "accounting/cli/report/reports.h"
 #include "accounting/report/calendar.h"
+#include "common/clock.h"
 
-enum { USUAL_TOP_COUNT = 12, MOST_CELLS = 8, MOST_DAYS = 100, DAY = 24 * 3600 };
+enum { USUAL_TOP_COUNT = 12, MOST_CELLS = 8, MOST_DAYS = 100 };
 
 struct page {
     const struct question *question;
@@ -234,7 +235,8 @@ static void add_terms(struct chart *chart, const struct result *result, enum ter
 
 static bool write_course(const struct page *page, const Query__Scope *scope)
 {
-    const bool by_day = MIN(scope->until, scope->now) - scope->since <= (int64_t)MOST_DAYS * DAY;
+    const bool by_day =
+        MIN(scope->until, scope->now) - scope->since <= (int64_t)MOST_DAYS * S_PER_DAY;
     const enum key key = by_day ? KEY_DAY : KEY_MONTH;
     struct result *const result =
         reports_make_by(page->question, "usage", key_info[key].word, 0, page->error);
