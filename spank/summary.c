@@ -54,8 +54,20 @@ static uint32_t number_in(const char *variable, uint32_t fallback)
     return text && text_to_number(text, UINT32_MAX, &number) ? (uint32_t)number : fallback;
 }
 
-/* srun calls us for one component of a heterogeneous step, and the others share its step's number.
- * Their jobs are in the environment, or follow ours if this srun has made the allocation. */
+/* sbatch and salloc name it in the first way, and an srun that has made the allocation in the
+ * second. */
+static uint32_t job_of_component(uint32_t group, uint32_t fallback)
+{
+    char given[64];
+    char made[64];
+
+    snprintf(given, sizeof given, "SLURM_JOB_ID_HET_GROUP_%" PRIu32, group);
+    snprintf(made, sizeof made, "SLURM_JOB_ID_PACK_GROUP_%" PRIu32, group);
+    return number_in(given, number_in(made, fallback));
+}
+
+/* srun calls us for whichever component of a heterogeneous step comes first, and the others share
+ * its step's number. */
 static void name_steps(uint32_t job_id, uint32_t step_id)
 {
     const uint32_t size = number_in("SLURM_HET_SIZE", 1);
@@ -63,9 +75,7 @@ static void name_steps(uint32_t job_id, uint32_t step_id)
                                    job_id, step_id);
 
     for (uint32_t group = 0; group < size && used < sizeof summary.steps; group++) {
-        char variable[64];
-        snprintf(variable, sizeof variable, "SLURM_JOB_ID_HET_GROUP_%" PRIu32, group);
-        const uint32_t other = number_in(variable, job_id + group);
+        const uint32_t other = job_of_component(group, job_id);
         if (other != job_id)
             used += (size_t)snprintf(summary.steps + used, sizeof summary.steps - used,
                                      ",%" PRIu32 ".%" PRIu32, other, step_id);

@@ -103,13 +103,8 @@ every_launcher() {
 }
 
 @test "a heterogeneous step is one run over its components" {
-    # Now and then the closing line lacks a component, and says so: see docs/support.md.
-    for _ in 1 2 3; do
-        job=$(next_job)
-        run -0 user srun --mpi-volume -w n1 -n 1 ./ring-openmpi4 : -w n2 -n 3 ./ring-openmpi4
-        [[ $output == *' of 4 ranks, '* ]] || break
-        eventually prints $'80000\n240000' show "$job" Sent -X
-    done
+    job=$(next_job)
+    run -0 user srun --mpi-volume -w n1 -n 1 ./ring-openmpi4 : -w n2 -n 3 ./ring-openmpi4
     [[ $output == *'mpiacct: 4 ranks, '* && $output != *partial* ]]
     eventually prints "$job+0|1|1|80000"$'\n'"$job+1|3|3|240000" show "$job" JobID,Ranks,RanksExpected,Sent -X
     placed_as_printed "$output"
