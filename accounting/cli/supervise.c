@@ -15,6 +15,7 @@
 #include "accounting/node/preload.h"
 #include "accounting/node/usage.h"
 #include "common/notice.h"
+#include "common/program.h"
 
 struct supervisor {
     struct gather *gather;
@@ -82,6 +83,20 @@ static bool catch_signals(struct supervisor *supervisor, struct error *error)
     sigprocmask(SIG_BLOCK, &supervisor->signals, &supervisor->original_mask);
     supervisor->signal_fd = signalfd(-1, &supervisor->signals, SFD_CLOEXEC | SFD_NONBLOCK);
     return supervisor->signal_fd >= 0 || fail(error, "cannot catch signals: %m");
+}
+
+/* The shim does this for the programs that the command starts. */
+static void note_obstacle(const char *command, const char *socket_path)
+{
+    char path[PATH_MAX];
+    struct notice notice = {0};
+    const char *const obstacle =
+        program_locate(command, getenv("PATH"), path) ? program_obstacle(path, true) : NULL;
+
+    if (!obstacle)
+        return;
+    g_strlcpy(notice.note, obstacle, sizeof notice.note);
+    notice_send(socket_path, &notice, -1);
 }
 
 /* Returns an errno value, or 0. */
@@ -194,6 +209,7 @@ bool supervise(char **command, const char *words, struct roster *roster, int *st
          gather_listen(supervisor.gather, socket_path, getuid(), error) &&
          set_environment(directory, socket_path, words, error) && catch_signals(&supervisor, error);
     if (ok) {
+        note_obstacle(command[0], socket_path);
         start_witness(&supervisor);
         gather_start_network(supervisor.gather, (struct board){.fd = -1});
     }

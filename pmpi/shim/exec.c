@@ -1,6 +1,7 @@
 /* Says why a program that a script or mpirun starts will not be counted, since it cannot say so
  * itself. Shells, launchers and wrappers such as env all go through one of these functions. They
  * may be called in the child of vfork. */
+#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -39,7 +40,17 @@ static void examine(const char *volatile path, char *const *environment)
         courier_note("%.48s is %s", basename(path), obstacle);
 }
 
+static void examine_command(const char *command, char *const *environment)
+{
+    char path[PATH_MAX];
+
+    if (program_locate(command, getenv("PATH"), path))
+        examine(path, environment);
+}
+
 static struct {
+    __typeof__(posix_spawn) *posix_spawn;
+    __typeof__(posix_spawnp) *posix_spawnp;
     __typeof__(execve) *execve;
     __typeof__(execv) *execv;
     __typeof__(execvp) *execvp;
@@ -52,6 +63,8 @@ __attribute__((constructor)) static void find_next(void)
     if (next.execvp)
         return;
     const struct library rest = scope_after_shim();
+    next.posix_spawn = scope_next("posix_spawn");
+    next.posix_spawnp = scope_next("posix_spawnp");
     next.execve = rest.find(&rest, "execve");
     next.execv = rest.find(&rest, "execv");
     next.execvp = rest.find(&rest, "execvp");
@@ -75,12 +88,32 @@ EXPORTED int execv(const char *path, char *const arguments[])
 
 EXPORTED int execvp(const char *command, char *const arguments[])
 {
-    char path[PATH_MAX];
-
     find_next();
-    if (program_locate(command, getenv("PATH"), path))
-        examine(path, environ);
+    examine_command(command, environ);
     return next.execvp(command, arguments);
 }
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
+
+/* Only in today's version. A program that was linked to the older one, which also runs a script
+ * with no #! line, keeps libc's own. */
+#if defined(__x86_64__)
+#define SPAWN_VERSION "GLIBC_2.15"
+#else
+#define SPAWN_VERSION "GLIBC_2.17"
+#endif
+
+#define SPAWN(name, examine)                                                                     \
+    EXPORTED __typeof__(name) hidden_##name;                                                     \
+    __asm__(".symver hidden_" #name ", " #name "@" SPAWN_VERSION);                               \
+    int hidden_##name(pid_t *child, const char *path, const posix_spawn_file_actions_t *actions, \
+                      const posix_spawnattr_t *attributes, char *const arguments[],              \
+                      char *const environment[])                                                 \
+    {                                                                                            \
+        find_next();                                                                             \
+        examine(path, environment);                                                              \
+        return next.name(child, path, actions, attributes, arguments, environment);              \
+    }
+
+SPAWN(posix_spawn, examine)
+SPAWN(posix_spawnp, examine_command)

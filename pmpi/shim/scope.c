@@ -9,23 +9,41 @@ static void *find(const struct library *library, const char *name)
     return address;
 }
 
-static bool defines(const struct object *object, void *name)
+struct wanted {
+    const char *name;
+    bool past_shim;
+    void *address;
+};
+
+static bool defines(const struct object *object, void *context)
 {
+    struct wanted *const wanted = context;
+
+    if (!wanted->past_shim) {
+        wanted->past_shim = object_has(object, (uintptr_t)find);
+        return false;
+    }
     const struct symbols symbols = symbols_of(object);
-    return *object->path && !object_has(object, (uintptr_t)find) && symbols_find(&symbols, name);
+    const ElfW(Sym) *const symbol = symbols_find(&symbols, wanted->name);
+    if (symbol) // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        wanted->address = (void *)(object->base + symbol->st_value);
+    return symbol != NULL;
+}
+
+void *scope_next(const char *name)
+{
+    struct wanted wanted = {.name = name};
+    struct object object;
+
+    object_search(defines, &wanted, &object);
+    return wanted.address;
 }
 
 /* A process with no libdl has only the global scope. */
 static void *find_without_libdl(const struct library *library, const char *name)
 {
-    struct object object;
-
     (void)library;
-    if (!object_search(defines, (void *)name, &object))
-        return NULL;
-    const struct symbols symbols = symbols_of(&object);
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    return (void *)(object.base + symbols_find(&symbols, name)->st_value);
+    return scope_next(name);
 }
 
 static bool try_object(const struct object *object, const char *name, struct library *library)

@@ -16,6 +16,10 @@
 /* The global scope, from the shim on. */
 struct library scope_after_shim(void);
 
+/* The first definition of name after the shim, in its default version. Before glibc 2.36, dlsym
+ * with RTLD_NEXT gives the oldest. */
+void *scope_next(const char *name);
+
 /* Where the code in caller, which may be NULL, gets the function name from: the global scope
  * (RTLD_NEXT), else its own dependencies, else any library that is loaded. The scope stays valid
  * for good. Returns false if no library has the function. */

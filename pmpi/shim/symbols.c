@@ -3,6 +3,7 @@
 #include <string.h>
 
 enum { BUCKET_COUNT, FIRST_HASHED, FILTER_WORDS, HASH_HEADER_WORDS = 4 };
+enum { NOT_DEFAULT = 0x8000 };
 
 struct symbols symbols_of(const struct object *object)
 {
@@ -20,6 +21,8 @@ struct symbols symbols_of(const struct object *object)
             symbols.names = address;
         else if (tag == DT_GNU_HASH)
             symbols.hash = address;
+        else if (tag == DT_VERSYM)
+            symbols.versions = address;
         else if (tag == DT_RELA || tag == DT_JMPREL)
             symbols.relocations[tag == DT_JMPREL] = address;
         else if (tag == DT_RELASZ || tag == DT_PLTRELSZ)
@@ -68,7 +71,8 @@ const ElfW(Sym) * symbols_find(const struct symbols *symbols, const char *name)
 
     for (uint32_t i = buckets[hash % header[BUCKET_COUNT]]; i != STN_UNDEF; i++) {
         const ElfW(Sym) *const symbol = &symbols->table[i];
-        if (symbol->st_shndx != SHN_UNDEF && strcmp(symbols->names + symbol->st_name, name) == 0)
+        if (symbol->st_shndx != SHN_UNDEF && strcmp(symbols->names + symbol->st_name, name) == 0 &&
+            !(symbols->versions && symbols->versions[i] & NOT_DEFAULT))
             return symbol;
         if (chain[i - header[FIRST_HASHED]] & 1)
             break;

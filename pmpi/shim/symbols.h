@@ -10,7 +10,8 @@ struct symbols {
     uintptr_t base;
     const ElfW(Sym) * table;
     const char *names;
-    const uint32_t *hash; /* GNU's, or NULL */
+    const uint32_t *hash;          /* GNU's, or NULL */
+    const ElfW(Versym) * versions; /* or NULL */
     /* Those for data, and those of the PLT. */
     const ElfW(Rela) * relocations[2];
     size_t relocation_count[2];
@@ -23,7 +24,7 @@ size_t symbols_first_own(const struct symbols *symbols);
 
 size_t symbols_count(const struct symbols *symbols);
 
-/* The object's own definition of name, or NULL. */
+/* The object's own definition of name, in its default version, or NULL. */
 const ElfW(Sym) * symbols_find(const struct symbols *symbols, const char *name);
 
 #endif

@@ -60,5 +60,5 @@ measured() {
     cross_make "$BATS_FILE_TMPDIR/mpi-openmpi4.so" CFLAGS='-O0 -Werror'
     readelf --file-header --dynamic --version-info "$BATS_FILE_TMPDIR"/*.so >elf
     prints 2 grep -c AArch64 elf
-    run -1 grep -E 'NEEDED|GLIBC' elf
+    run -1 grep -E 'NEEDED|Version needs' elf
 }

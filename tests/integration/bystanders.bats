@@ -50,8 +50,9 @@ noted() {
 @test "so does one that a script, a wrapper or mpirun starts" {
     bystander static -static
     bystander starter -DSTARTER
+    bystander spawner -DSPAWNER
     local command
-    for command in 'sh -c ./static' 'env PATH=. static' './starter ./static'; do
+    for command in 'sh -c ./static' 'env PATH=. static' './starter ./static' './spawner ./static'; do
         # shellcheck disable=SC2086 # a list of words
         unchanged $command
         noted '^static is a statically linked program'
@@ -65,6 +66,15 @@ noted() {
     unchanged sh -c './starter ./nowhere; ./starter /tmp; env nowhere; env ""; echo $?'
     prints 127 echo "$output"
     prints '' show "$job" Note --ranks
+}
+
+@test "each version of posix_spawn keeps its way with a script that has no #! line" {
+    [[ $HOSTTYPE == x86_64 ]] || skip "only x86-64 has two versions"
+    bystander spawner -DSPAWNER
+    bystander old-spawner -DSPAWNER -DOLD
+    install <(echo 'echo script') "$WORK/plain"
+    unchanged sh -c './spawner ./plain; ./old-spawner ./plain'
+    prints $'error 8\nscript\nerror 0' echo "$output"
 }
 
 @test "a 32-bit program runs, directly and from a script" {
@@ -105,7 +115,7 @@ noted() {
     local file
     for file in "$LIBRARY_DIR"/*.so; do
         readelf --dynamic --version-info "$file" >"$BATS_TEST_TMPDIR/elf"
-        run -1 grep -E 'NEEDED|GLIBC' "$BATS_TEST_TMPDIR/elf"
+        run -1 grep -E 'NEEDED|Version needs' "$BATS_TEST_TMPDIR/elf"
         run -1 grep -E ' (P?MPI|ompi_|PMIx_|__isoc23)' <(nm --dynamic --undefined-only "$file")
         LD_BIND_NOW=1 LD_PRELOAD=$file sh -c true
     done

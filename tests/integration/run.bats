@@ -51,6 +51,12 @@ stored() {
     run -4 user mpiacct-run ./bare-script
 }
 
+@test "a static command's record says why it was not counted" {
+    gcc -static -D_GNU_SOURCE -o "$WORK/static" "$PROGRAMS/bystanders.c"
+    run -3 user mpiacct-run ./static
+    [[ $(stored 1 Note --ranks) == 'a statically linked program'* ]]
+}
+
 @test "a rank that a shell execs has none of the CPU time or memory of the commands before it" {
     gcc -O2 -o "$WORK/touch-memory" "$PROGRAMS/touch-memory.c"
     build mpich4 ring

@@ -70,6 +70,25 @@ int main(int argc, char **argv)
     return 1;
 }
 
+#elif defined(SPAWNER) /* runs its argument; with OLD, as a program from before glibc 2.15 does */
+
+#include <spawn.h>
+#include <sys/wait.h>
+
+#ifdef OLD
+__asm__(".symver posix_spawnp, posix_spawnp@GLIBC_2.2.5");
+#endif
+
+int main(int argc, char **argv, char **environment)
+{
+    pid_t child;
+    const int problem = posix_spawnp(&child, argv[argc > 1], NULL, NULL, argv + 1, environment);
+
+    wait(NULL);
+    printf("error %d\n", problem);
+    return 0;
+}
+
 #elif defined(NEWER) /* uses a function of MPI 4 if its library has one */
 
 int MPI_Send_c(void) __attribute__((weak));
