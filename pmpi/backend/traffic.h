@@ -3,6 +3,7 @@
 #ifndef MPIACCT_PMPI_BACKEND_TRAFFIC_H
 #define MPIACCT_PMPI_BACKEND_TRAFFIC_H
 
+#include "pmpi/backend/book.h"
 #include "pmpi/backend/routes.h"
 
 /* When the received bytes count. */
@@ -96,10 +97,13 @@ ALWAYS_INLINE struct traffic exchange_later(MPI_Count count, MPI_Datatype type, 
 {
     struct traffic traffic = exchange(count, type, dest, room, room_type);
 
-    if (source == MPI_PROC_NULL)
+    if (source == MPI_PROC_NULL) {
         traffic.received = 0;
-    if (source == MPI_PROC_NULL || (dest.rank != MPI_PROC_NULL && !isendrecv_has_status()))
         traffic.arrival = AT_END;
+    } else if (dest.rank != MPI_PROC_NULL && !isendrecv_has_status()) {
+        traffic.arrival = AT_END;
+        book_note("MPICH hides how much MPI_Isendrecv receives: its whole buffers are counted");
+    }
     return traffic;
 }
 

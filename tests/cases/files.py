@@ -67,6 +67,15 @@ def short_read(m: Rank, function: str) -> None:
     access(m, function, SIZE - left, m.data(30, INT), Tally(file_read=left))
 
 
+def short_shared_read(m: Rank, function: str) -> None:
+    """The file ends within rank 1's part. Without an order, only that rank asks for anything."""
+    ordered = "_ordered" in function
+    resize(m, 150 if ordered else 30)
+    count = 30 if ordered or m.rank == 1 else 0
+    access(m, function, 0, m.data(count, INT), Tally(file_read=(4 * count, 30, 0)[m.rank]))
+    resize(m, SIZE)
+
+
 def set_view(m: Rank, start: int, etype: Datatype, filetype: Datatype) -> None:
     arguments = [wide(start), etype.handle, filetype.handle, quoted("native"), NO_INFO]
     m.call("File_set_view", FILE, *arguments)
@@ -120,8 +129,10 @@ def cases() -> Cases:
         yield f"{function}/whole", partial(whole, function=function)
         yield f"{function}/derived", partial(whole, function=function, datatype=TRIPLE)
         yield f"{function}/large", partial(whole, function=function, large=True)
-        if verb == "read" and "_shared" not in function and "_ordered" not in function:
-            yield f"{function}/short", partial(short_read, function=function)
+        if verb == "read":
+            shared = "_shared" in function or "_ordered" in function
+            short = short_shared_read if shared else short_read
+            yield f"{function}/short", partial(short, function=function)
     for function in ("File_read_at", "File_read_all"):
         yield f"{function}/short_view", partial(short_view, function=function, holes=False)
         yield f"{function}/short_holes", partial(short_view, function=function, holes=True)

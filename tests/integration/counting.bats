@@ -94,6 +94,12 @@ exact_with_romio() {
     done
 }
 
+@test "a rank says when its library has hidden the size of a receive" {
+    prepare mpich4 c --only ^Isendrecv/ring
+    counted mpich4
+    [[ $(show 1 Note --ranks --db default/db | sort -u) == 'MPICH hides how much MPI_Isendrecv'* ]]
+}
+
 @test "a wrong count is noticed, and its function and case are named" {
     prepare openmpi4 c --only ^part_of_an_element
     sed -i 's/, 7, MPI_INT,/, 6, MPI_INT,/' cases.c
