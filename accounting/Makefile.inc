@@ -46,6 +46,7 @@ EXTRA_DIST += accounting/store/query.proto
 
 noinst_LTLIBRARIES += accounting/cli/libflags.la
 accounting_cli_libflags_la_SOURCES = \
+	accounting/cli/finish.c accounting/cli/finish.h \
 	accounting/cli/flags.c accounting/cli/flags.h \
 	accounting/cli/manual.c accounting/cli/manual.h
 accounting_cli_libflags_la_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "accounting/cli/finish.h"
 #include "accounting/cli/manual.h"
 
 /* getopt_long gives this plus its place for a flag that was given by name. */
@@ -120,20 +121,23 @@ static void list_names(const struct parser *parser)
     }
 }
 
-static bool print_help(const struct flag_use *use, G_GNUC_UNUSED struct error *error)
+static bool print_help(const struct flag_use *use, struct error *error)
 {
+    const struct parser *const parser = use->member;
+
     if (g_strcmp0(use->text, "flags") == 0)
-        list_names(use->member);
+        list_names(parser);
     else
-        describe(use->member, g_strcmp0(use->text, "man") == 0);
-    exit(fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
+        describe(parser, g_strcmp0(use->text, "man") == 0);
+    exit(finish_command(parser->program->name, true, error));
 }
 
-static bool print_version(G_GNUC_UNUSED const struct flag_use *use,
-                          G_GNUC_UNUSED struct error *error)
+static bool print_version(const struct flag_use *use, struct error *error)
 {
+    const struct parser *const parser = use->member;
+
     puts(PACKAGE_STRING);
-    exit(fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
+    exit(finish_command(parser->program->name, true, error));
 }
 
 /* A letter belongs to the first flag that has it. */

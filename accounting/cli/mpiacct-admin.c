@@ -2,10 +2,10 @@
 #include <glib.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "accounting/check/check.h"
+#include "accounting/cli/finish.h"
 #include "accounting/cli/flags.h"
 #include "accounting/cli/manual.h"
 #include "accounting/cli/tasks.h"
@@ -21,8 +21,7 @@ static void warn(const struct error *problem)
 }
 
 /* A timer runs this on every node, so with nothing to do it reads little and says nothing. */
-static bool flush(struct config *config, __attribute__((unused)) const char *operand,
-                  struct error *error)
+static bool flush(struct config *config, G_GNUC_UNUSED const char *operand, struct error *error)
 {
     struct delivery run = {config,     UINT64_MAX,     10 * NS_PER_S,
                            UINT64_MAX, .insist = true, .warn = warn};
@@ -101,7 +100,8 @@ static const struct program program = {
     .usage = "TASK [FILE]",
     .description = "Do one task. The configuration is $MPIACCT_CONF, or else mpiacct.conf beside "
                    "slurm.conf.",
-    .examples = "mpiacct-admin flush",
+    .examples = "mpiacct-admin check\n"
+                "mpiacct-admin backup /backup/mpiacct.db",
     .describe_more = describe_tasks,
 };
 
@@ -126,14 +126,12 @@ static bool run_task(char **words, struct error *error)
     return ok;
 }
 
-int main(__attribute__((unused)) int argc, char **argv)
+int main(G_GNUC_UNUSED int argc, char **argv)
 {
     struct error error;
     char **operands;
 
-    if (!flags_parse(&program, argv, NULL, &operands, &error) || !run_task(operands, &error)) {
-        fprintf(stderr, "mpiacct-admin: %s\n", error.text);
-        return EXIT_FAILURE;
-    }
-    return EXIT_SUCCESS;
+    const bool ok =
+        flags_parse(&program, argv, NULL, &operands, &error) && run_task(operands, &error);
+    return finish_command(program.name, ok, &error);
 }

@@ -1,7 +1,7 @@
 /* mpiacct-qacct: Grid Engine's qacct for MPI time and traffic. */
-#include <stdlib.h>
 #include <string.h>
 
+#include "accounting/cli/finish.h"
 #include "accounting/cli/qacct.h"
 #include "accounting/cli/show.h"
 #include "accounting/cli/times.h"
@@ -153,14 +153,15 @@ static bool answer(struct command *command, struct error *error)
     show->allocations = show->duplicates = true;
     show->visit = take_row;
     show->context = command;
-    if (!show_run(show, stdout, error))
-        return false;
-    if (!command->job)
+    command->table = qacct_table_create(command->by);
+    const bool ok = show_run(show, stdout, error);
+    if (ok && !command->job)
         qacct_table_write(command->table, stdout);
-    else if (command->rows == 0)
+    qacct_table_destroy(command->table);
+    if (ok && command->job && command->rows == 0)
         return fail(error, "job %s %.60s not found", show->selectors->len > 0 ? "id" : "name",
                     command->job);
-    return (fflush(stdout) == 0 && !ferror(stdout)) || fail(error, "cannot write the output: %m");
+    return ok;
 }
 
 int main(G_GNUC_UNUSED int argc, char **argv)
@@ -169,12 +170,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     struct error error;
 
     show_init(&command.show);
-    bool ok = parse(argv, &command, &error);
-    command.table = qacct_table_create(command.by);
-    ok = ok && answer(&command, &error);
-    if (!ok)
-        fprintf(stderr, "error: %s\n", error.text);
-    qacct_table_destroy(command.table);
+    const bool ok = parse(argv, &command, &error) && answer(&command, &error);
     show_clear(&command.show);
-    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+    return finish_command("error", ok, &error); /* as qacct begins its messages */
 }

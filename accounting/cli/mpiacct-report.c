@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "accounting/cli/diagnosis/prose.h"
+#include "accounting/cli/finish.h"
 #include "accounting/cli/report/figures.h"
 #include "accounting/cli/report/pages.h"
 #include "accounting/cli/report/reports.h"
@@ -43,7 +43,7 @@ static bool save(const char *path, const char *text, struct error *error)
     struct stat status;
 
     if (g_str_equal(path, "-"))
-        return fputs(text, stdout), prose_finish(stdout, error);
+        return fputs(text, stdout), finish_output(stdout, error);
     if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return fail(error, "%s is no plain file; - is standard output", path);
     return g_file_set_contents(path, text, -1, &failure) ||
@@ -94,8 +94,6 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     const bool ok = flags_parse(&program, argv, &question, &words, &error) &&
                     question_take_words(&question, words, time(NULL), &error) &&
                     answer(&question, &error);
-    if (!ok)
-        fprintf(stderr, "mpiacct-report: %s\n", error.text);
     question_clear(&question);
-    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+    return finish_command(program.name, ok, &error);
 }

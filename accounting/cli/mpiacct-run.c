@@ -8,6 +8,7 @@
 
 #include "accounting/cli/diagnosis/diagnose.h"
 #include "accounting/cli/flags.h"
+#include "accounting/cli/source.h"
 #include "accounting/cli/supervise.h"
 #include "accounting/node/compose.h"
 #include "accounting/store/jobid.h"
@@ -54,7 +55,7 @@ static bool parse(char **argv, struct run *run, struct error *error)
 {
     if (!flags_parse(&program, argv, run, &run->command, error))
         return false;
-    if (!run->db || !*run->db)
+    if (!run->db)
         run->db = "mpiacct.db";
     return words_parse(run->word_list, &run->words, error) &&
            (*run->command || fail(error, "give a command to run; see mpiacct-run --help"));
@@ -159,7 +160,7 @@ static int record(struct run *run)
 
 int main(G_GNUC_UNUSED int argc, char **argv)
 {
-    struct run run = {.db = getenv("MPIACCT_DB")};
+    struct run run = {.db = source_default_path()};
     struct error error;
 
     if (!parse(argv, &run, &error))

@@ -1,11 +1,11 @@
 /* mpiacct-stat: sstat for MPI time and traffic. */
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "accounting/cli/diagnosis/pages.h"
-#include "accounting/cli/diagnosis/prose.h"
 #include "accounting/cli/diagnosis/survey.h"
+#include "accounting/cli/finish.h"
 #include "accounting/cli/progress.h"
+#include "accounting/cli/source.h"
 #include "common/clock.h"
 #include "common/text.h"
 
@@ -17,7 +17,6 @@ enum { WATCH_SECONDS = 5, LONGEST_WATCH = S_PER_DAY };
 struct command {
     struct show show;
     bool all_steps;
-    bool list_fields;
     unsigned watch; /* seconds, or 0 */
 };
 
@@ -42,12 +41,6 @@ static const struct flag flags[] = {
      "also the steps that have no MPI rank, such as the batch script"},
     {'w', "watch", "[SECONDS]", set_watch, OWN(watch), 0,
      "refresh every 5 seconds, or as given, until the jobs end"},
-    {0, "db", "FILE", flag_set_text, OWN(show.db), 0,
-     "read this store, not the collector (or MPIACCT_DB)"},
-    {'o', "format", "LIST", show_add_columns, OWN(show.columns), 0,
-     "a row for each step, with these fields of mpiacct's"},
-    {0, "fields", "LIST", show_add_columns, OWN(show.columns), 0, NULL},
-    {'e', "helpformat", NULL, flag_set_true, OWN(list_fields), 0, "list the fields"},
     {0},
 };
 // clang-format on
@@ -58,8 +51,11 @@ static const struct program program = {
     .usage = "[OPTION...] -j JOB[.STEP]",
     .description = "Show the running steps of a job that has --mpi-volume, from its nodes' latest "
                    "snapshots: totals, current rates, and the call that each rank is in. With -o "
-                   "or an option for the output, each step is a row of a table, as in sstat.",
+                   "or an option for the output, each step is a row of a table, as in sstat, with "
+                   "mpiacct's fields.",
     .groups = (const struct flag_group[]){{"Options", flags, 0},
+                                          {"Options", source_flags, OWN(show.db)},
+                                          {"Output", show_column_flags, OWN(show)},
                                           {"Output", style_flags, OWN(show.style)},
                                           {0}},
     .examples = "mpiacct-stat -j 42 --watch\n"
@@ -80,9 +76,8 @@ static bool parse(char **argv, struct command *command, struct error *error)
     if (show->columns->len == 0 &&
         (show->style.layout != LAYOUT_TABLE || show->style.no_header || show->style.no_convert))
         fields_parse(DEFAULT_FIELDS, show->columns, error);
-    return command->list_fields ||
-           ((show->selectors->len > 0 || fail(error, "name a running job with -j")) &&
-            selection_complete(&show->selection, true, time(NULL), error));
+    return (show->selectors->len > 0 || fail(error, "name a running job with -j")) &&
+           selection_complete(&show->selection, true, time(NULL), error);
 }
 
 static bool is_running(const struct profile *profile)
@@ -130,7 +125,7 @@ static bool write_steps(struct show *show, struct error *error)
         page_live(stdout, survey.profiles->pdata[i]);
     }
     survey_clear(&survey);
-    return ok && prose_finish(stdout, error);
+    return ok && finish_output(stdout, error);
 }
 
 /* Whether another step may follow those that have ended. */
@@ -155,7 +150,7 @@ static bool look(const struct command *command, bool *going_on, struct error *er
         running.selectors = choose_steps(steps.profiles, command->all_steps);
         *going_on = running.selectors->len > 0 || may_go_on(steps.profiles);
         if (*going_on && command->watch && isatty(STDOUT_FILENO))
-            ok = fputs(CLEAR_SCREEN, stdout) >= 0 && prose_finish(stdout, error);
+            ok = fputs(CLEAR_SCREEN, stdout) >= 0 && finish_output(stdout, error);
         if (running.selectors->len > 0)
             ok = ok && write_steps(&running, error);
         else
@@ -185,13 +180,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     struct error error;
 
     show_init(&command.show);
-    bool ok = parse(argv, &command, &error);
-    if (ok && command.list_fields)
-        fields_print(&job_fields);
-    else if (ok)
-        ok = watch(&command, &error);
-    if (!ok)
-        fprintf(stderr, "mpiacct-stat: %s\n", error.text);
+    const bool ok = parse(argv, &command, &error) && watch(&command, &error);
     show_clear(&command.show);
-    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+    return finish_command(program.name, ok, &error);
 }

@@ -2,14 +2,15 @@
 #include <stdlib.h>
 
 #include "accounting/cli/diagnosis/diagnose.h"
+#include "accounting/cli/finish.h"
 #include "accounting/cli/flags.h"
 #include "accounting/cli/manual.h"
 #include "accounting/cli/show.h"
+#include "accounting/cli/source.h"
 
 struct command {
     struct show show;
     struct diagnosis diagnosis;
-    bool list_fields;
 };
 
 #define SHOW(member) offsetof(struct command, show.member)
@@ -30,8 +31,6 @@ static const struct flag job_flags[] = {
      "these jobs or steps: 42,42.0,42.batch,42_7,42_[1-9],42+1"},
     {'D', "duplicates", NULL, flag_set_true, SHOW(duplicates), 0,
      "also earlier jobs with the same id, as after a requeue"},
-    {0, "db", "FILE", flag_set_text, SHOW(db), 0,
-     "read this store, not the collector (or MPIACCT_DB)"},
     {0},
 };
 
@@ -53,9 +52,6 @@ static const struct flag view_flags[] = {
 };
 
 static const struct flag column_flags[] = {
-    {'o', "format", "LIST", show_add_columns, SHOW(columns), 0,
-     "these fields, each as NAME or NAME%WIDTH (or MPIACCT_FORMAT)"},
-    {0, "fields", "LIST", show_add_columns, SHOW(columns), 0, NULL},
     {'b', "brief", NULL, flag_set_value, SHOW(preset), PRESET_BRIEF,
      "few fields: for jobs, JobID, State and ExitCode"},
     {'l', "long", NULL, flag_set_value, SHOW(preset), PRESET_LONG, "all the view's fields"},
@@ -63,8 +59,6 @@ static const struct flag column_flags[] = {
      "wall, user, system and MPI time, and the CPUs that ranks were bound to"},
     {0, "traffic", NULL, flag_set_value, SHOW(preset), PRESET_TRAFFIC,
      "bytes by where they went, beside the wire's; with --calls, beside the library's own"},
-    {'e', "helpformat", NULL, flag_set_true, offsetof(struct command, list_fields), 0,
-     "list the fields"},
     {0, "sort", "LIST", flag_set_text, SHOW(sort), 0,
      "order the rows by these fields; -NAME puts the greatest first"},
     {0},
@@ -73,8 +67,10 @@ static const struct flag column_flags[] = {
 static const struct flag_group groups[] = {
     {"Choosing jobs", job_flags, 0},
     {"Choosing jobs", selection_flags, SHOW(selection)},
+    {"Choosing jobs", source_flags, SHOW(db)},
     {"Views", view_flags, 0},
     {"Views", diagnosis_flags, offsetof(struct command, diagnosis)},
+    {"Output", show_column_flags, offsetof(struct command, show)},
     {"Output", column_flags, 0},
     {"Output", style_flags, SHOW(style)},
     {0},
@@ -92,7 +88,7 @@ static const struct program program = {
     .usage = "[OPTION...]",
     .description = "Show the CPU time, MPI time and MPI traffic of jobs that ran with "
                    "--mpi-volume. Options that sacct has work as they do there, so without any "
-                   "you see your jobs since midnight.",
+                   "you see your jobs since midnight. MPIACCT_FORMAT sets their default fields.",
     .groups = groups,
     .examples = "mpiacct -j 42 --explain\n"
                 "mpiacct -j 42 --ranks\n"
@@ -121,9 +117,15 @@ static bool parse(char **argv, struct command *command, struct error *error)
         return false;
     if (*operands)
         return fail(error, "unexpected \"%.60s\": a job id goes after -j", *operands);
-    return command->list_fields ||
-           (selection_complete(&show->selection, show->selectors->len > 0, time(NULL), error) &&
-            take_default_format(show, error));
+    return selection_complete(&show->selection, show->selectors->len > 0, time(NULL), error) &&
+           take_default_format(show, error);
+}
+
+static bool answer(struct command *command, struct error *error)
+{
+    return diagnosis_is_wanted(&command->diagnosis)
+               ? diagnose(&command->diagnosis, &command->show, stdout, error)
+               : show_run(&command->show, stdout, error);
 }
 
 int main(G_GNUC_UNUSED int argc, char **argv)
@@ -132,15 +134,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     struct error error;
 
     show_init(&command.show);
-    bool ok = parse(argv, &command, &error);
-    if (ok && command.list_fields)
-        fields_print(&job_fields);
-    else if (ok && diagnosis_is_wanted(&command.diagnosis))
-        ok = diagnose(&command.diagnosis, &command.show, stdout, &error);
-    else if (ok)
-        ok = show_run(&command.show, stdout, &error);
-    if (!ok)
-        fprintf(stderr, "mpiacct: %s\n", error.text);
+    const bool ok = parse(argv, &command, &error) && answer(&command, &error);
     show_clear(&command.show);
-    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+    return finish_command(program.name, ok, &error);
 }

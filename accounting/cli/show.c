@@ -1,7 +1,9 @@
 #include "accounting/cli/show.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
+#include "accounting/cli/finish.h"
 #include "accounting/cli/remarks.h"
 #include "accounting/cli/source.h"
 #include "accounting/cli/times.h"
@@ -22,10 +24,8 @@ struct printer {
 
 void show_init(struct show *show)
 {
-    const char *const db = getenv("MPIACCT_DB");
-
     *show = (struct show){
-        .db = db && *db ? db : NULL,
+        .db = source_default_path(),
         .selectors = g_ptr_array_new_with_free_func(g_free),
         .columns = g_array_new(false, false, sizeof(struct column)),
     };
@@ -44,10 +44,26 @@ bool show_add_jobs(const struct flag_use *use, struct error *error)
     return jobid_parse_list(use->text, *(GPtrArray **)use->member, error);
 }
 
-bool show_add_columns(const struct flag_use *use, struct error *error)
+static bool add_columns(const struct flag_use *use, struct error *error)
 {
     return fields_parse(use->text, *(GArray **)use->member, error);
 }
+
+static bool list_fields(G_GNUC_UNUSED const struct flag_use *use, struct error *error)
+{
+    fields_print(&job_fields);
+    exit(finish_command(program_invocation_short_name, true, error));
+}
+
+// clang-format off
+const struct flag show_column_flags[] = {
+    {'o', "format", "LIST", add_columns, offsetof(struct show, columns), 0,
+     "these fields, each as NAME or NAME%WIDTH"},
+    {0, "fields", "LIST", add_columns, offsetof(struct show, columns), 0, NULL},
+    {'e', "helpformat", NULL, list_fields, 0, 0, "list the fields"},
+    {0},
+};
+// clang-format on
 
 static bool finish_group(struct printer *printer, struct error *error)
 {

@@ -27,8 +27,11 @@ void show_clear(struct show *show);
 /* Writes the rows to file, and what a person should know of them to standard error. */
 bool show_run(struct show *show, FILE *file, struct error *error);
 
-/* For -j and -o, whose settings are selectors and columns. */
-flag_action show_add_jobs, show_add_columns;
+/* For -j, whose setting is selectors. */
+flag_action show_add_jobs;
+
+/* Their settings are a struct show. Like --help, -e prints and exits. */
+extern const struct flag show_column_flags[];
 
 /* What show_run asks. It points into show. */
 Query__Request show_request(const struct show *show);

@@ -5,6 +5,18 @@
 
 enum { ANSWER_SECONDS = 30 };
 
+const struct flag source_flags[] = {
+    {0, "db", "FILE", flag_set_text, 0, 0, "read this store, not the collector (or MPIACCT_DB)"},
+    {0},
+};
+
+const char *source_default_path(void)
+{
+    const char *const path = g_getenv("MPIACCT_DB");
+
+    return path && *path ? path : NULL;
+}
+
 static uint64_t after(uint64_t seconds)
 {
     return monotonic_ns() + seconds * NS_PER_S;

@@ -4,7 +4,14 @@
 
 #include <glib.h>
 
+#include "accounting/cli/flags.h"
 #include "accounting/store/store.h"
+
+/* --db, whose setting is a const char * that starts as source_default_path(). */
+extern const struct flag source_flags[];
+
+/* $MPIACCT_DB, or NULL. */
+const char *source_default_path(void);
 
 /* Hands each page of the answer to reader. With no path, asks the collector. */
 bool source_query(const char *path, const Query__Request *request,

@@ -9,7 +9,7 @@ typedef int option_reader(int argc, char *const *argv, const char *letters,
 option_reader __real_getopt_long, __real_getopt_long_only, __wrap_getopt_long,
     __wrap_getopt_long_only;
 
-/* Passes over --help and --version and their letters, which would end the process. */
+/* Passes over --help, --helpformat and --version and their letters, which would end the process. */
 static int next_option(option_reader *read, const char *skipped, int argc, char *const *argv,
                        const char *letters, const struct option *options)
 {
@@ -17,7 +17,7 @@ static int next_option(option_reader *read, const char *skipped, int argc, char 
         int index = -1;
         const int code = read(argc, argv, letters, options, &index);
         const char *const name = index >= 0 ? options[index].name : "";
-        if (strcmp(name, "help") != 0 && strcmp(name, "version") != 0 &&
+        if (!g_str_has_prefix(name, "help") && strcmp(name, "version") != 0 &&
             (code <= 0 || code > CHAR_MAX || !strchr(skipped, code)))
             return code;
     }
@@ -26,10 +26,10 @@ static int next_option(option_reader *read, const char *skipped, int argc, char 
 int __wrap_getopt_long(int argc, char *const *argv, const char *letters,
                        const struct option *options, G_GNUC_UNUSED int *index)
 {
-    return next_option(__real_getopt_long, "hV", argc, argv, letters, options);
+    return next_option(__real_getopt_long, "ehV", argc, argv, letters, options);
 }
 
-/* To qacct, -h is a host. */
+/* To qacct, -e is a time and -h is a host. */
 int __wrap_getopt_long_only(int argc, char *const *argv, const char *letters,
                             const struct option *options, G_GNUC_UNUSED int *index)
 {

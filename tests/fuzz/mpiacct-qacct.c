@@ -12,9 +12,7 @@ void fuzz_qacct(char **argv)
     show_init(&command.show);
     if (fuzz_outcome(parse(argv, &command, &error), &error)) {
         command.show.db = fuzz_filled_store();
-        command.table = qacct_table_create(command.by);
         fuzz_outcome(answer(&command, &error), &error);
-        qacct_table_destroy(command.table);
     }
     show_clear(&command.show);
 }

@@ -13,10 +13,7 @@ void fuzz_mpiacct(char **argv)
     if (fuzz_outcome(parse(argv, &command, &error), &error)) {
         command.show.db = fuzz_filled_store();
         command.diagnosis.html = command.diagnosis.html ? "-" : NULL;
-        fuzz_outcome(diagnosis_is_wanted(&command.diagnosis)
-                         ? diagnose(&command.diagnosis, &command.show, stdout, &error)
-                         : show_run(&command.show, stdout, &error),
-                     &error);
+        fuzz_outcome(answer(&command, &error), &error);
     }
     show_clear(&command.show);
 }

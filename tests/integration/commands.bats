@@ -67,6 +67,7 @@ setup_file() {
     echo CollectorPort=many >"$BATS_TEST_TMPDIR/conf"
     MPIACCT_CONF=$BATS_TEST_TMPDIR/conf refuses 'conf:1: CollectorPort' mpiacct
     refuses 'cannot write' sh -c 'mpiacct -j 1 >/dev/full'
+    refuses 'cannot write' sh -c 'mpiacct -e >/dev/full'
 }
 
 @test "the file gives the same answers while the collector is away" {

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "accounting/cli/diagnosis/pages.h"
-#include "accounting/cli/diagnosis/prose.h"
 #include "accounting/cli/diagnosis/survey.h"
+#include "accounting/cli/finish.h"
 
 // clang-format off
 const struct flag diagnosis_flags[] = {
@@ -69,7 +69,7 @@ static bool write_pages(const struct diagnosis *diagnosis, const struct survey *
         page_scaling(file, profiles);
     else if (diagnosis->explain)
         page_explain(file, profiles->pdata[0]);
-    return prose_finish(file, error);
+    return finish_output(file, error);
 }
 
 bool diagnose(const struct diagnosis *diagnosis, const struct show *show, FILE *file,

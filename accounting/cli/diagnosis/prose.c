@@ -29,8 +29,3 @@ void prose_notes(FILE *file, const GPtrArray *lines)
     for (unsigned i = 0; i < lines->len; i++)
         prose_item(file, sizeof "Note:", "Note", "%s", (const char *)lines->pdata[i]);
 }
-
-bool prose_finish(FILE *file, struct error *error)
-{
-    return (fflush(file) == 0 && !ferror(file)) || fail(error, "cannot write the output: %m");
-}

@@ -5,16 +5,11 @@
 #include <glib.h>
 #include <stdio.h>
 
-#include "common/error.h"
-
 /* Writes "label:" and then the text, wrapped between words, with every line starting at indent. */
 void prose_item(FILE *file, int indent, const char *label, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
 /* Writes each line as a note. */
 void prose_notes(FILE *file, const GPtrArray *lines);
-
-/* Fails if anything could not be written. */
-bool prose_finish(FILE *file, struct error *error);
 
 #endif
