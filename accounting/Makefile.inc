@@ -58,7 +58,7 @@ accounting_cli_libcli_la_SOURCES = \
 	accounting/cli/calls.c accounting/cli/nodes.c accounting/cli/ranks.c accounting/cli/runs.c \
 	accounting/cli/peers.c accounting/cli/regions.c accounting/cli/sizes.c \
 	accounting/cli/breakdown.c accounting/cli/breakdown.h \
-	accounting/cli/fields.c accounting/cli/fields.h \
+	accounting/cli/fields.c accounting/cli/fields.h accounting/cli/shared_fields.h \
 	accounting/cli/functions.c accounting/cli/functions.h \
 	accounting/cli/getters.c accounting/cli/getters.h accounting/cli/part_getters.c \
 	accounting/cli/group.c accounting/cli/group.h \

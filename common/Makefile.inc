@@ -15,5 +15,9 @@ common_libcommon_la_SOURCES = \
 nodist_common_libcommon_la_SOURCES = common/record.pb-c.c common/record.pb-c.h
 common_libcommon_la_LIBADD = $(PROTOBUF_LIBS)
 
+noinst_LTLIBRARIES += common/libcapture.la
+common_libcapture_la_SOURCES = common/capture.c common/capture.h
+common_libcapture_la_CPPFLAGS = $(AM_CPPFLAGS) $(GLIB_CFLAGS)
+
 BUILT_SOURCES += common/record.pb-c.c common/record.pb-c.h
 EXTRA_DIST += common/record.proto

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 
 #include "accounting/check/report.h"
+#include "common/capture.h"
 
 /* Slurm's commands give up on a controller after 10 s. */
 #define PATIENCE_S "15"
@@ -13,29 +13,19 @@ enum { TIMED_OUT = 124 };
 
 char *probe_run(const char *const *command, struct error *complaint)
 {
-    g_autoptr(GPtrArray) words = g_ptr_array_new();
-    g_autoptr(GError) failure = NULL;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_autofree char *output = NULL;
-    g_autofree char *errors = NULL;
-    int status;
 
-    g_ptr_array_add(words, "timeout");
-    g_ptr_array_add(words, PATIENCE_S);
+    g_strv_builder_add(builder, "timeout");
+    g_strv_builder_add(builder, PATIENCE_S);
     for (const char *const *word = command; *word; word++)
-        g_ptr_array_add(words, (char *)*word);
-    g_ptr_array_add(words, NULL);
-    if (!g_spawn_sync(NULL, (char **)words->pdata, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output,
-                      &errors, &status, &failure)) {
-        error_set(complaint, "%s", failure->message);
-        return NULL;
-    }
-    const char *const newline = strrchr(g_strchomp(errors), '\n');
-    if (WEXITSTATUS(status) == TIMED_OUT)
+        g_strv_builder_add(builder, *word);
+    g_auto(GStrv) words = g_strv_builder_end(builder);
+    const int status = capture((const char *const *)words, &output, complaint);
+    if (status == TIMED_OUT)
         error_set(complaint, "%s gives no answer in " PATIENCE_S " s", command[0]);
-    else if (status != 0 && !*errors)
+    else if (status != 0 && !*complaint->text)
         error_set(complaint, "%s fails", command[0]);
-    else
-        error_set(complaint, "%s", newline ? newline + 1 : errors);
     return status == 0 ? g_strdup(g_strstrip(output)) : NULL;
 }
 

@@ -8,7 +8,7 @@
 #include "common/config.h"
 
 /* Runs a command for a limited time, and returns its trimmed output, or NULL unless it succeeds.
- * Either way, complaint has the last line of its standard error, or how it failed without one. */
+ * Either way, complaint has a line of its standard error, or how it failed without one. */
 char *probe_run(const char *const *command, struct error *complaint);
 #define PROBE_RUN(complaint, ...) probe_run((const char *const[]){__VA_ARGS__, NULL}, complaint)
 

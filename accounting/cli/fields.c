@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "accounting/cli/getters.h"
+#include "accounting/cli/shared_fields.h"
 #include "common/text.h"
 
 enum { MAX_WIDTH = 4096 };
@@ -23,18 +24,12 @@ enum {
 
 #define DETAIL(member) offsetof(Query__Details, member)
 
-/* A metric's column is as wide as its name or its usual values. */
-#define KIND_OF_COUNT VALUE_COUNT
-#define KIND_OF_BYTES VALUE_BYTES
-#define KIND_OF_MICROSECONDS VALUE_DURATION
-#define WIDTH(name) (sizeof(name) > 11 ? (int)sizeof(name) - 1 : 10)
 #define METRIC_FIELD(id, key, name, unit, fold, help) \
-    {name, #key, WIDTH(name), KIND_OF_##unit, ALL, get_metric, METRIC_##id, help},
+    FIELD_OF_METRIC(key, name, KIND_OF_##unit, help, ALL, get_metric, METRIC_##id),
 #define WIRE_FIELD(id, key, name, unit, fold, help) \
-    {name, #key, WIDTH(name), KIND_OF_##unit, JOBS | NODES, get_wire, METRIC_##id, help},
+    FIELD_OF_METRIC(key, name, KIND_OF_##unit, help, JOBS | NODES, get_wire, METRIC_##id),
 #define FLAG_FIELD(id, key, name, unit, fold, help) \
-    {name, #key, WIDTH(name), VALUE_FLAG, JOBS | NODES, get_metric, METRIC_##id, help},
-#define NO_FIELD(...)
+    FIELD_OF_METRIC(key, name, VALUE_FLAG, help, JOBS | NODES, get_metric, METRIC_##id),
 
 // clang-format off
 static const struct field all_fields[] = {
@@ -94,32 +89,21 @@ static const struct field all_fields[] = {
     {"Program", "program", 12, VALUE_TEXT, SUMS, get_program, 0,
      "the program of the rank that ran longest"},
     {"MPILibrary", "mpi_library", 20, VALUE_TEXT, SUMS, get_library, 0, "its MPI library"},
-    {"TotalCPU", "total_cpu", 10, VALUE_DURATION, SUMS, get_total_cpu, 0, "UserCPU plus SystemCPU"},
-    {"TotalCPURaw", "total_cpu_raw", 14, VALUE_SECONDS, ALIAS, get_total_cpu, 0,
-     "TotalCPU in seconds"},
+    FIELD_TOTAL_CPU(SUMS, get_total_cpu, 0),
+    FIELD_TOTAL_CPU_RAW(14, ALIAS, get_total_cpu, 0),
     METRICS_BY_KIND(METRIC_FIELD, WIRE_FIELD, FLAG_FIELD, NO_FIELD)
-    {"NetPackets", "net_packets", 10, VALUE_COUNT, JOBS | NODES, get_packets, 0,
-     "NetPacketsOut plus NetPacketsIn"},
-    {"MPITimeRaw", "mpi_time_raw", 14, VALUE_SECONDS, ALIAS, get_metric, METRIC_MPI_TIME,
-     "MPITime in seconds"},
-    {"MPIPct", "mpi_pct", 6, VALUE_PERCENT, ALL, get_mpi_percent, 0,
-     "MPITime as a percentage of RankTime"},
-    {"MPICoreHours", "mpi_core_hours", 12, VALUE_RATIO, SUMS, get_core_time, TALLY_MPI_CORE_TIME,
-     "each rank's MPITime in hours, times the CPUs allocated to it"},
-    {"MPICoreTimeRaw", "mpi_core_time_raw", 14, VALUE_SECONDS, ALIAS, get_core_time,
-     TALLY_MPI_CORE_TIME, "MPICoreHours in seconds"},
-    {"LostCoreHours", "lost_core_hours", 13, VALUE_RATIO, SUMS, get_core_time, TALLY_LOST_CORE_TIME,
-     "MPICoreHours, and the same for InitTime and FinalizeTime"},
-    {"LostCoreTimeRaw", "lost_core_time_raw", 15, VALUE_SECONDS, ALIAS, get_core_time,
-     TALLY_LOST_CORE_TIME, "LostCoreHours in seconds"},
+    FIELD_NET_PACKETS(JOBS | NODES, get_packets, 0),
+    FIELD_MPI_TIME_RAW(14, ALIAS, get_metric, METRIC_MPI_TIME),
+    FIELD_MPI_PCT(ALL, get_mpi_percent, 0),
+    FIELD_MPI_CORE_HOURS(SUMS, get_core_time, TALLY_MPI_CORE_TIME),
+    FIELD_MPI_CORE_TIME_RAW(14, ALIAS, get_core_time, TALLY_MPI_CORE_TIME),
+    FIELD_LOST_CORE_HOURS(SUMS, get_core_time, TALLY_LOST_CORE_TIME),
+    FIELD_LOST_CORE_TIME_RAW(15, ALIAS, get_core_time, TALLY_LOST_CORE_TIME),
     {"Sampled", "sampled", 7, VALUE_FLAG, ALL, get_rank_flag, TALLY_SAMPLED,
      "whether MPITime rests on a sample of the calls"},
-    {"LoadBalance", "load_balance", 11, VALUE_RATIO, JOBS | RUNS, get_efficiency,
-     TALLY_LOAD_BALANCE, "the ranks' mean time outside MPI, over the greatest"},
-    {"CommEff", "comm_eff", 7, VALUE_RATIO, JOBS | RUNS, get_efficiency,
-     TALLY_COMM_EFF, "the greatest time outside MPI, over the run's length"},
-    {"ParallelEff", "parallel_eff", 11, VALUE_RATIO, JOBS | RUNS, get_efficiency,
-     TALLY_PARALLEL_EFF, "LoadBalance times CommEff"},
+    FIELD_LOAD_BALANCE(JOBS | RUNS, get_efficiency, TALLY_LOAD_BALANCE),
+    FIELD_COMM_EFF(JOBS | RUNS, get_efficiency, TALLY_COMM_EFF),
+    FIELD_PARALLEL_EFF(JOBS | RUNS, get_efficiency, TALLY_PARALLEL_EFF),
     {"Unfinished", "unfinished", 10, VALUE_COUNT, SUMS, get_rank_count, TALLY_UNFINISHED,
      "the ranks that did not reach MPI_Finalize"},
     {"LastCall", "last_call", 16, VALUE_TEXT, RANKS, get_last_call, 0,
@@ -128,11 +112,10 @@ static const struct field all_fields[] = {
      "how the rank's counts came: pmix, ledger or snapshot"},
     {"Note", "note", -40, VALUE_TEXT, RANKS, get_note, 0,
      "why the rank was not counted, or not fully"},
-    {"Size", "size", 4, VALUE_BYTES, LISTED, get_size, 0,
-     "the size class: from this many bytes to below twice as many"},
+    FIELD_SIZE(4, LISTED, get_size, 0),
     {"Bytes", "bytes", 8, VALUE_BYTES, CALLS, get_bytes, 0,
      "what a function sent or what it received, whichever is more"},
-    {"Mean", "mean", 6, VALUE_SPAN, CALLS, get_mean_time, 0, "the mean time of a call"},
+    FIELD_MEAN(CALLS, get_mean_time, 0),
     {"Least", "least", 6, VALUE_SPAN, CALLS, get_least_time, 0, "the time of the fastest call"},
     {"Most", "most", 6, VALUE_SPAN, CALLS, get_greatest_time, 0, "the time of the slowest"},
     {"EstWait", "est_wait", 7, VALUE_SPAN, LISTED, get_waiting, 0,

@@ -32,4 +32,4 @@ accounting_cli_mpiacct_admin_SOURCES = accounting/cli/mpiacct-admin.c accounting
 	accounting/cli/backup.c accounting/cli/move.c
 accounting_cli_mpiacct_admin_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
 accounting_cli_mpiacct_admin_LDADD = accounting/check/libcheck.la accounting/cli/libflags.la \
-	accounting/store/libstore.la $(node_libs)
+	accounting/store/libstore.la common/libcapture.la $(node_libs)

@@ -12,7 +12,7 @@ accounting_cli_report_libreport_la_SOURCES = \
 	accounting/cli/report/table.c
 accounting_cli_report_libreport_la_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
 
-REPORT_LDADD = accounting/cli/report/libreport.la $(DIAGNOSIS_LDADD)
+REPORT_LDADD = accounting/cli/report/libreport.la common/libcapture.la $(DIAGNOSIS_LDADD)
 
 bin_PROGRAMS += accounting/cli/mpiacct-report
 accounting_cli_mpiacct_report_SOURCES = accounting/cli/mpiacct-report.c

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "accounting/store/filter.h"
+#include "common/capture.h"
 #include "common/clock.h"
 #include "common/text.h"
 
@@ -53,18 +54,16 @@ static bool take_line(struct result *result, char *text)
 
 static bool run(struct result *result, const char *const *argv, struct error *error)
 {
-    g_autoptr(GError) failure = NULL;
     g_autofree char *output = NULL;
-    g_autofree char *complaint = NULL;
-    int status;
+    struct error complaint;
+    const int status = capture(argv, &output, &complaint);
 
-    if (!g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output,
-                      &complaint, &status, &failure))
-        return fail(error, "coverage needs Slurm's %s: %s", argv[0], failure->message);
+    if (!output)
+        return fail(error, "coverage needs Slurm's %s: %s", argv[0], complaint.text);
     /* Some errors leave their status at 0. */
-    if (status != 0 || strstr(complaint, "error:"))
-        return fail(error, "coverage needs Slurm's accounting, and %s says: %.*s", argv[0],
-                    (int)strcspn(complaint, "\n"), complaint);
+    if (status != 0 || strstr(complaint.text, "error:"))
+        return fail(error, "coverage needs Slurm's accounting, and %s says: %s", argv[0],
+                    complaint.text);
     for (char *rest = output, *line; (line = strsep(&rest, "\n"));)
         if (*line && !take_line(result, line))
             return fail(error, "cannot read the output of %s", argv[0]);
@@ -108,7 +107,7 @@ static int64_t start_of_hour(time_t time)
     struct tm local;
 
     localtime_r(&time, &local);
-    return time - (time_t)local.tm_min * 60 - local.tm_sec;
+    return time - (time_t)local.tm_min * S_PER_MINUTE - local.tm_sec;
 }
 
 static bool ask_cluster(struct result *result, const char *cluster, struct error *error)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "accounting/cli/getters.h"
+#include "accounting/cli/shared_fields.h"
 #include "common/clock.h"
 
 /* Beside an enum amount, an argument can name one of these. */
@@ -168,17 +169,12 @@ static GETTER(get_hours)
     return true;
 }
 
-#define KIND_OF_COUNT VALUE_COUNT
-#define KIND_OF_BYTES VALUE_BYTES
-#define KIND_OF_MICROSECONDS VALUE_DURATION
-#define WIDTH(name) (sizeof(name) > 11 ? (int)sizeof(name) - 1 : 10)
-#define FIELD_IF_SUM(...) {__VA_ARGS__},
+#define FIELD_IF_SUM(...) FIELD_OF_METRIC(__VA_ARGS__),
 #define FIELD_IF_MAX(...)
 #define METRIC_FIELD(id, key, name, unit, fold, help) \
-    FIELD_IF_##fold(name, #key, WIDTH(name), KIND_OF_##unit, 1, get_amount, METRIC(id), help)
+    FIELD_IF_##fold(key, name, KIND_OF_##unit, help, LISTED, get_amount, METRIC(id))
 #define WIRE_FIELD(id, key, name, unit, fold, help) \
-    {name, #key, WIDTH(name), KIND_OF_##unit, 1, get_amount, METRIC(JOB_##id), help},
-#define NO_FIELD(...)
+    FIELD_OF_METRIC(key, name, KIND_OF_##unit, help, LISTED, get_amount, METRIC(JOB_##id)),
 
 /* In place of a field's views: whether JSON has it without being asked, if any row knows it. */
 enum { ALIAS, LISTED };
@@ -209,8 +205,7 @@ static const struct field list[] = {
     {"Cause", "cause", -28, VALUE_TEXT, LISTED, get_key, KEY_CAUSE,
      "the verdict of --explain under which most was lost"},
     {"Function", "function", -24, VALUE_TEXT, LISTED, get_key, KEY_FUNCTION, "the MPI function"},
-    {"Size", "size", 5, VALUE_BYTES, LISTED, get_numeric_key, KEY_MESSAGE_SIZE,
-     "the size class: from this many bytes to below twice as many"},
+    FIELD_SIZE(5, LISTED, get_numeric_key, KEY_MESSAGE_SIZE),
     {"Jobs", "jobs", 8, VALUE_COUNT, LISTED, get_jobs, 0, "the jobs that ran in the period"},
     {"CoreHours", "core_hours", 12, VALUE_RATIO, LISTED, get_hours, AMOUNT_CORE_SECONDS,
      "their allocated CPUs times their time"},
@@ -219,34 +214,22 @@ static const struct field list[] = {
      "the same, as sacct writes it"},
     {"CPUTimeRAW", "cpu_time_raw", 12, VALUE_COUNT, LISTED, get_amount, AMOUNT_CORE_SECONDS,
      "the same in seconds"},
-    {"MPICoreHours", "mpi_core_hours", 12, VALUE_RATIO, LISTED, get_hours, AMOUNT_MPI_CORE_TIME,
-     "each rank's MPITime, times the CPUs allocated to it"},
-    {"MPICoreTimeRaw", "mpi_core_time_raw", 18, VALUE_SECONDS, ALIAS, get_amount,
-     AMOUNT_MPI_CORE_TIME, "the same in seconds"},
-    {"LostCoreHours", "lost_core_hours", 13, VALUE_RATIO, LISTED, get_hours, AMOUNT_LOST_CORE_TIME,
-     "MPICoreHours, and the same for InitTime and FinalizeTime"},
-    {"LostCoreTimeRaw", "lost_core_time_raw", 18, VALUE_SECONDS, ALIAS, get_amount,
-     AMOUNT_LOST_CORE_TIME, "the same in seconds"},
-    {"TotalCPU", "total_cpu", 10, VALUE_DURATION, LISTED, get_amount, TOTAL_CPU,
-     "UserCPU plus SystemCPU"},
-    {"TotalCPURaw", "total_cpu_raw", 18, VALUE_SECONDS, ALIAS, get_amount, TOTAL_CPU,
-     "the same in seconds"},
+    FIELD_MPI_CORE_HOURS(LISTED, get_hours, AMOUNT_MPI_CORE_TIME),
+    FIELD_MPI_CORE_TIME_RAW(18, ALIAS, get_amount, AMOUNT_MPI_CORE_TIME),
+    FIELD_LOST_CORE_HOURS(LISTED, get_hours, AMOUNT_LOST_CORE_TIME),
+    FIELD_LOST_CORE_TIME_RAW(18, ALIAS, get_amount, AMOUNT_LOST_CORE_TIME),
+    FIELD_TOTAL_CPU(LISTED, get_amount, TOTAL_CPU),
+    FIELD_TOTAL_CPU_RAW(18, ALIAS, get_amount, TOTAL_CPU),
     METRICS_BY_KIND(METRIC_FIELD, WIRE_FIELD, NO_FIELD, NO_FIELD)
-    {"NetPackets", "net_packets", 10, VALUE_COUNT, LISTED, get_amount, NET_PACKETS,
-     "NetPacketsOut plus NetPacketsIn"},
+    FIELD_NET_PACKETS(LISTED, get_amount, NET_PACKETS),
     {"MPIHours", "mpi_hours", 12, VALUE_RATIO, ALIAS, get_hours, METRIC(MPI_TIME),
      "MPITime in hours"},
-    {"MPITimeRaw", "mpi_time_raw", 18, VALUE_SECONDS, ALIAS, get_amount, METRIC(MPI_TIME),
-     "MPITime in seconds"},
-    {"MPIPct", "mpi_pct", 6, VALUE_PERCENT, LISTED, get_ratio,
-     OVER(METRIC(MPI_TIME), METRIC(WINDOW)), "MPITime as a percentage of RankTime"},
-    {"LoadBalance", "load_balance", 11, VALUE_RATIO, LISTED, get_ratio,
-     OVER(AMOUNT_LOAD_BALANCE, AMOUNT_RUN_WEIGHT), "that of the runs, weighted by their RankTime"},
-    {"CommEff", "comm_eff", 7, VALUE_RATIO, LISTED, get_ratio,
-     OVER(AMOUNT_COMM_EFF, AMOUNT_RUN_WEIGHT), "likewise"},
-    {"ParallelEff", "parallel_eff", 11, VALUE_RATIO, LISTED, get_ratio,
-     OVER(AMOUNT_PARALLEL_EFF, AMOUNT_RUN_WEIGHT), "likewise"},
-    {"Mean", "mean", 6, VALUE_SPAN, LISTED, get_mean_call, 0, "the mean time of a call"},
+    FIELD_MPI_TIME_RAW(18, ALIAS, get_amount, METRIC(MPI_TIME)),
+    FIELD_MPI_PCT(LISTED, get_ratio, OVER(METRIC(MPI_TIME), METRIC(WINDOW))),
+    FIELD_LOAD_BALANCE(LISTED, get_ratio, OVER(AMOUNT_LOAD_BALANCE, AMOUNT_RUN_WEIGHT)),
+    FIELD_COMM_EFF(LISTED, get_ratio, OVER(AMOUNT_COMM_EFF, AMOUNT_RUN_WEIGHT)),
+    FIELD_PARALLEL_EFF(LISTED, get_ratio, OVER(AMOUNT_PARALLEL_EFF, AMOUNT_RUN_WEIGHT)),
+    FIELD_MEAN(LISTED, get_mean_call, 0),
     {"TimeShare", "time_share", 9, VALUE_PERCENT, LISTED, get_share, METRIC(MPI_TIME),
      "the row's percentage of the report's MPITime"},
     {"SentShare", "sent_share", 9, VALUE_PERCENT, LISTED, get_share, METRIC(SENT),
