@@ -286,7 +286,8 @@ bool config_load(struct config *config, const char *path, struct error *error)
         return fail(error, "out of memory");
     if (!named && access(path, F_OK) != 0 && errno == ENOENT)
         return true;
-    return keyfile_read(path, visit_own, config, error) && add_pass_file(config, error);
+    const bool ok = keyfile_read(path, visit_own, config, error);
+    return add_pass_file(config, error) && ok;
 }
 
 /* SlurmctldHost is NAME or NAME(ADDRESS), once for each controller. */

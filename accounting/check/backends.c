@@ -1,6 +1,7 @@
 /* The shim, its back ends, and the MPI libraries on PATH. */
 #include <dlfcn.h>
 #include <glob.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "accounting/check/probe.h"
@@ -80,6 +81,7 @@ static void check_path(void)
     const char *const path = g_getenv("PATH");
     g_auto(GStrv) directories = g_strsplit(path ? path : "", ":", 0);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) searched = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
     g_autofree char *compiler = g_find_program_in_path("cc");
 
     if (!compiler) {
@@ -88,8 +90,9 @@ static void check_path(void)
     }
     for (char **directory = directories; *directory; directory++) {
         g_autofree char *pattern = g_build_filename(*directory, "mpicc{,.*,_abi}", NULL);
+        char *const real = g_path_is_absolute(*directory) ? realpath(*directory, NULL) : NULL;
         glob_t wrappers = {0};
-        if (g_path_is_absolute(*directory))
+        if (real && g_hash_table_add(searched, real)) /* /bin may be a link to /usr/bin */
             glob(pattern, GLOB_BRACE, NULL, &wrappers);
         for (size_t i = 0; i < wrappers.gl_pathc; i++)
             check_wrapper(wrappers.gl_pathv[i], seen);

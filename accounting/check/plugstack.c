@@ -163,7 +163,8 @@ void check_plugstack(struct host *host)
     read_file(&reader, host->plugstack);
     if (!reader.found_at && installed) {
         report(FAILED, "%s does not load the plugin", host->plugstack);
-        report_fix("echo 'include " PKGDATADIR "/plugstack.conf' >>%s", host->plugstack);
+        /* The file's last line may lack its end, and must not run into ours. */
+        report_fix("printf '\\ninclude " PKGDATADIR "/plugstack.conf\\n' >>%s", host->plugstack);
     } else if (!reader.found_at) {
         report(host->slurmd_version ? FAILED : WARNED,
                "the plugin is not installed, so this host does not know --mpi-volume");

@@ -103,7 +103,7 @@ fix_works() {
     mkdir -p "$ETC/stack.d/more"
     echo "include more/*.conf # nested, and relative to this file" >"$ETC/stack.d/a.conf"
     mv "$STACK" "$ETC/stack.d/more/b.txt"
-    echo "include $ETC/stack.d/*.conf" >"$STACK"
+    echo -n "include $ETC/stack.d/*.conf" >"$STACK"
     run ! srun --mpi-volume true
     check n1
     finds FAIL plugstack 'does not load the plugin' include
@@ -184,10 +184,11 @@ fix_works() {
     local other=$CLUSTER_DIR/other-mpi
     rm "$LIB"/mpi-mpich*.so
     install -D <(echo 'echo cc') "$other/mpicc"
-    SEARCH=$other:$PATH check n1
+    SEARCH=$other:$other/.:$PATH check n1
     finds FAIL 'back ends' 'mpicc.mpich is on PATH, and its back end mpich[0-9] is missing' \
         'make install-mpi MPICC=/.*/mpicc.mpich'
     finds warn 'back ends' "cannot tell that $other/mpicc is counted"
+    prints 1 grep -c 'cannot tell' <<<"$output"
 
     cc -shared -x c -o "$LIB/mpi-mpich4.so" - <<<'int mpiacct_backend_0;'
     rm "$LIB/libmpiacct.so" && echo damaged >"$LIB/libmpiacct.so"
@@ -294,6 +295,9 @@ fix_works() {
     install -m 600 -o mpiacct <(echo right) "$password"
     configure Storage=mariadb://checked@127.0.0.1/checked "StoragePassFile=$password"
     restart_collector
+    check head
+    finds ok store mariadb://checked
+    echo Mesure=all >>"$CONF"
     check head
     finds ok store mariadb://checked
     echo wrong >"$password"
