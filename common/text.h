@@ -19,4 +19,10 @@ bool text_next_item(const char **list, char *item, size_t size);
 /* Whether a comma-separated list, which may be NULL, has this item. */
 bool text_list_has(const char *list, const char *wanted);
 
+/* What follows a noun after this count: "s" or nothing. */
+static inline const char *text_plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
 #endif

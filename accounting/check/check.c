@@ -2,6 +2,7 @@
 
 #include "accounting/check/report.h"
 #include "accounting/check/subjects.h"
+#include "common/text.h"
 
 static const struct subject {
     const char *name;
@@ -28,5 +29,5 @@ bool check_host(struct error *error)
     g_free(host.plugin);
 
     const unsigned failures = report_failures();
-    return failures == 0 || fail(error, "%u test%s failed", failures, failures == 1 ? "" : "s");
+    return failures == 0 || fail(error, "%u test%s failed", failures, text_plural(failures));
 }

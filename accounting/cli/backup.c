@@ -7,6 +7,7 @@
 
 #include "accounting/cli/tasks.h"
 #include "accounting/store/copy.h"
+#include "common/text.h"
 
 static bool fill(struct store *from, const char *path, struct copy_result *result,
                  struct error *error)
@@ -45,8 +46,8 @@ bool task_backup(struct config *config, const char *path, struct error *error)
     const bool ok = from && fill(from, partial, &result, error) && publish(partial, path, error);
     store_destroy(from);
     if (ok)
-        printf("%s holds %" PRIu64 " jobs; %" PRIu64 " rows copied and checked\n", path,
-               result.jobs, result.rows);
+        printf("%s holds %" PRIu64 " job%s; %" PRIu64 " rows copied and checked\n", path,
+               result.jobs, text_plural(result.jobs), result.rows);
     else
         unlink(partial);
     return ok;

@@ -6,6 +6,7 @@
 
 #include "accounting/cli/tasks.h"
 #include "accounting/store/copy.h"
+#include "common/text.h"
 
 enum { PERCENT_PER_LINE = 5 };
 
@@ -58,7 +59,7 @@ bool task_move(struct config *config, const char *path, struct error *error)
     store_destroy(from);
     store_destroy(to);
     if (ok)
-        printf("%" PRIu64 " jobs %s; %" PRIu64 " rows checked\n", result.jobs,
-               result.was_there ? "were there already" : "moved", result.rows);
+        printf("%" PRIu64 " job%s %s; %" PRIu64 " rows checked\n", result.jobs,
+               text_plural(result.jobs), result.was_there ? "already there" : "moved", result.rows);
     return ok;
 }

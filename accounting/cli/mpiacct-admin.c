@@ -14,6 +14,7 @@
 #include "accounting/node/spool.h"
 #include "accounting/store/upkeep.h"
 #include "common/clock.h"
+#include "common/text.h"
 
 static void warn(const struct error *problem)
 {
@@ -37,10 +38,10 @@ static bool flush(struct config *config, G_GNUC_UNUSED const char *operand, stru
     config_add_slurm(config);
     const bool ok = delivery_flush(&run, error);
     if (run.delivered > 0)
-        printf("%u record%s delivered\n", run.delivered, run.delivered == 1 ? "" : "s");
+        printf("%u record%s delivered\n", run.delivered, text_plural(run.delivered));
     if (ok && run.set_aside > 0)
         return fail(error, "%u corrupt record%s set aside as %s/*.bad", run.set_aside,
-                    run.set_aside == 1 ? "" : "s", config->spool_dir);
+                    text_plural(run.set_aside), config->spool_dir);
     return ok;
 }
 
@@ -61,8 +62,8 @@ static bool purge(struct config *config, G_GNUC_UNUSED const char *operand, stru
     const bool ok = store && upkeep_run(store, config, &upkeep, error);
     store_destroy(store);
     if (ok)
-        printf("%" PRIu64 " jobs booked, %" PRIu64 " lost their ranks, %" PRIu64 " deleted%s\n",
-               upkeep.booked, upkeep.purge.bared, upkeep.purge.deleted,
+        printf("%" PRIu64 " job%s booked, %" PRIu64 " lost their ranks, %" PRIu64 " deleted%s\n",
+               upkeep.booked, text_plural(upkeep.booked), upkeep.purge.bared, upkeep.purge.deleted,
                config->purge_ranks_after || config->purge_jobs_after
                    ? ""
                    : "; neither PurgeRanksAfter nor PurgeJobsAfter is set");

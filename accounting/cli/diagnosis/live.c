@@ -6,6 +6,7 @@
 #include "accounting/cli/diagnosis/prose.h"
 #include "accounting/cli/progress.h"
 #include "common/clock.h"
+#include "common/text.h"
 
 enum { INDENT = 11, LIST_WIDTH = 26 };
 
@@ -136,7 +137,7 @@ static void write_hint(FILE *file, const GArray *groups)
     if (list)
         prose_item(file, INDENT, "Waiting", "%s of %s, for %s or more. Look at rank%s %s.",
                    phrase_number(stuck).text, phrase_count(stuck + others->len, "rank").text,
-                   phrase_time((double)shortest).text, others->len > 1 ? "s" : "", list);
+                   phrase_time((double)shortest).text, text_plural(others->len), list);
     else
         prose_item(file, INDENT, "Waiting",
                    "every rank, for %s or more. This looks like a deadlock.",

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#include "common/text.h"
+
 struct unit {
     const char *name;
     double limit; /* where the next unit takes over, or 0 for the last */
@@ -80,6 +82,6 @@ struct phrase phrase_count(uint64_t count, const char *noun)
     struct phrase phrase;
 
     g_snprintf(phrase.text, sizeof phrase.text, "%s %s%s", phrase_number(count).text, noun,
-               count == 1 ? "" : "s");
+               text_plural(count));
     return phrase;
 }
