@@ -2,8 +2,8 @@
  * busy, and the others wait for both.
  *
  *     mpicc -o times times.c
- *     mpiacct-run -- mpirun -n 4 --bind-to core ./times
- *     mpiacct --db mpiacct.db -j JOB --ranks --times
+ *     sbatch --mpi-volume -N2 --ntasks-per-node 2 --wrap 'mpirun --bind-to hwthread ./times'
+ *     mpiacct -j JOB --ranks --times
  */
 #include <fcntl.h>
 #include <mpi.h>

@@ -5,7 +5,6 @@
 load jobs
 
 EXAMPLES=$BATS_TEST_DIRNAME/../../examples
-export PKG_CONFIG_PATH=$CLUSTER_DIR/mpiacct/lib/pkgconfig
 
 # example LIBRARY NAME: as NAME-LIBRARY in user1's home.
 example() {

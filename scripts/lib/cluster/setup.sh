@@ -10,6 +10,7 @@ set_environment() {
     export SLURM_CONF=$CLUSTER_DIR/etc/slurm.conf
     export TMPDIR=$CLUSTER_DIR/tmp
     export PATH=$CLUSTER_DIR/bin:$CLUSTER_DIR/mpiacct/bin:$CLUSTER_DIR/mpiacct/sbin:$PATH
+    export PKG_CONFIG_PATH=$CLUSTER_DIR/mpiacct/lib/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}
 
     # The CPUs are made up, so ranks must share the real ones.
     export OMPI_MCA_mpi_yield_when_idle=1
