@@ -1,9 +1,8 @@
 # Turns lines of "TOOL PATTERN NANOSECONDS" into a table of what each tool adds to bare MPI, from
 # the fastest run of each.
 #
-# A ping-pong's time depends on which cores a virtual machine is given, and that changes by the
-# second. So it is compared with bare ones just before and after it in the same run, if those agree,
-# and the table has the median, less that of bare MPI, whose ping-pong may be in Fortran.
+# For the ping-pong it has the median of the differences from bare ones in the same run, less that
+# of bare MPI, whose ping-pong may be in Fortran.
 
 function add_difference(tool, ns,    i) {
     for (i = ++difference_count[tool]; i > 1 && differences[tool, i - 1] > ns; i--)
@@ -16,21 +15,18 @@ function median_difference(tool) {
 }
 
 function added(tool, pattern) {
-    if (pattern == "pingpong" && tool in difference_count && "bare" in difference_count)
+    if (pattern == "pingpong")
         return median_difference(tool) - median_difference("bare")
     return best[tool, pattern] - best["bare", pattern]
 }
 
 !($1 in is_tool) { is_tool[$1]; tools[++tool_count] = $1 }
-$2 !~ /^(cycles|read|before|after)$/ && !($2 in is_pattern) {
+$2 !~ /^(cycles|read|beyond)$/ && !($2 in is_pattern) {
     is_pattern[$2]
     patterns[++pattern_count] = $2
 }
 !(($1, $2) in best) || $3 < best[$1, $2] { best[$1, $2] = $3 }
-{ last[$2] = $3 }
-$2 == "after" && ($3 - last["before"]) ^ 2 < ($3 / 20) ^ 2 {
-    add_difference($1, last["pingpong"] - ($3 + last["before"]) / 2)
-}
+$2 == "beyond" { add_difference($1, $3) }
 
 END {
     printf "%-16s", "ns per call"

@@ -1,5 +1,6 @@
 /* Times MPI calls on two ranks. Rank 0 prints "result PATTERN NANOSECONDS_PER_CALL" for each
- * pattern, and the same for a read of the cycle counter and for mpiacct_read.
+ * pattern, and the same for a read of the cycle counter and for mpiacct_read. "beyond" is what a
+ * ping-pong takes beyond a bare one.
  *
  * Usage: calls [derived] [threads | two-threads]
  *   derived       use a derived datatype and sub-communicators
@@ -105,10 +106,9 @@ static const struct pattern {
     int runs;
     bool in_threads;
 } patterns[] = {
-    {"cycles", cycles, 1, 4000000, false},       {"iprobe", iprobe, 1, 4000000, true},
-    {"exchange", exchange, 3, 1500000, true},    {"allreduce", allreduce, 1, 8000000, true},
-    {"before", bare_pingpong, 2, 100000, false}, {"pingpong", pingpong, 2, 300000, false},
-    {"after", bare_pingpong, 2, 100000, false},  {"read", read_counters, 1, 1000000, false},
+    {"cycles", cycles, 1, 4000000, false},      {"iprobe", iprobe, 1, 3000000, true},
+    {"exchange", exchange, 3, 1000000, true},   {"allreduce", allreduce, 1, 4000000, true},
+    {"read", read_counters, 1, 1000000, false},
 };
 
 static double time_runs(const struct pattern *pattern, int runs)
@@ -134,6 +134,25 @@ static void time_patterns(void)
         const double ns = time_runs(&patterns[i], runs);
         if (rank == 0 && thread == 0)
             printf("result %s %.2f\n", patterns[i].name, ns);
+    }
+}
+
+/* A ping-pong's time depends on which cores a virtual machine is given, and that keeps changing.
+ * So it takes turns with a bare one. */
+static void time_pingpong(void)
+{
+    enum { TURNS = 20, RUNS = 15000 };
+    static const struct pattern bare = {.run = bare_pingpong, .calls = 2};
+    static const struct pattern usual = {.run = pingpong, .calls = 2};
+
+    time_runs(&usual, 2 * RUNS);
+    double before = time_runs(&bare, RUNS);
+    for (int i = 0; i < TURNS; i++) {
+        const double ns = time_runs(&usual, RUNS);
+        const double after = time_runs(&bare, RUNS);
+        if (rank == 0)
+            printf("result pingpong %.2f\nresult beyond %.2f\n", ns, ns - (before + after) / 2);
+        before = after;
     }
 }
 
@@ -183,6 +202,8 @@ int main(int argc, char **argv)
     if (threads)
         pthread_create(&second, NULL, second_thread, &second_self);
     time_patterns();
+    if (!two_threads)
+        time_pingpong();
     if (threads)
         pthread_join(second, NULL);
     MPI_Finalize();
