@@ -48,6 +48,7 @@ static void add_doubt(struct timing *timing, uint64_t ns)
     if (timing->exact_until < earliest)
         timing->exact_until = earliest;
     timing->exact_until += ns * DOUBT_SHARE;
+    timing->eager &= timing->exact_until <= timing->sheet->counted_until;
 }
 
 /* Long delays that come close together could share a stretch, and be placed as one. */
@@ -121,20 +122,33 @@ static uint32_t random_below(struct timing *timing, uint32_t bound)
     return (uint32_t)((timing->random >> 32) * bound >> 32);
 }
 
+/* For the rate of calls in this epoch, but no more than most. */
+static void size_block(struct sampler *sampler, uint64_t epoch, uint64_t most)
+{
+    const uint64_t size =
+        least(sampler->epoch_calls * SPACING_NS / (epoch + 1), least(most, MAX_BLOCK));
+
+    sampler->block = size > 0 ? (uint32_t)size - 1 : 0;
+}
+
 /* The next block's size depends only on the past, so each call's chance is one in that size. */
 static void choose_next_sample(struct timing *timing, struct sampler *sampler, uint64_t now)
 {
     const uint64_t epoch = now - sampler->epoch_start;
+    const uint64_t size = sampler->block + 1;
+    const bool whole = epoch >= EPOCH_NS;
 
-    sampler->epoch_calls += sampler->block + 1;
-    /* A long pause may shrink the block at once. Only a whole epoch may make it larger. */
-    if (epoch >= EPOCH_NS || (sampler->block > 0 && now - sampler->last_sample > LONG_NS)) {
-        const uint64_t size = least(sampler->epoch_calls * SPACING_NS / (epoch + 1),
-                                    epoch >= EPOCH_NS ? MAX_BLOCK : sampler->block + 1);
-        sampler->block = size > 0 ? (uint32_t)size - 1 : 0;
+    sampler->epoch_calls += size;
+    /* A long pause may shrink the block at once. Only a whole epoch may make it larger, unless the
+     * thread is eager. */
+    if (whole || ((size > 1 || timing->eager) && now - sampler->last_sample > LONG_NS)) {
+        size_block(sampler, epoch, whole ? MAX_BLOCK : size);
         sampler->epoch_start = now;
         sampler->epoch_calls = 0;
         timing->sheet->sampled |= sampler->block > 0;
+        timing->eager |= whole && sampler->block > 0;
+    } else if (timing->eager && size < MAX_BLOCK && sampler->epoch_calls > 2 * size) {
+        size_block(sampler, epoch, sampler->epoch_calls / 2);
     }
     sampler->last_sample = now;
     const uint32_t place = random_below(timing, sampler->block + 1);

@@ -28,6 +28,7 @@ struct timing {
     uint64_t random;
     bool long_calls;      /* the last long delay that we could place was in a call */
     bool gap_is_measured; /* the previous call was timed */
+    bool eager; /* it has sampled, within its credit of doubt, and so samples short bursts too */
     /* The call that is being timed, or was last. */
     uint32_t stands_for; /* untimed calls */
     struct sampler *sampler;

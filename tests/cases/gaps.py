@@ -30,7 +30,7 @@ GAPS = {
     "it needs a Fortran main program": (ANY, r"c|c\+\+|mpi4py", "mixed_languages"),
     # Known limits of mpiacct, where a library's status is wrong
     "MPICH keeps the size of the message from us": ("mpich.|abi1", ANY, "Isendrecv/short"),
-    "ompio 5 claims the whole buffer": ("openmpi5", ANY, "File_read_ordered/short"),
+    "ompio claims the whole buffer": ("ompio", ANY, "File_read_ordered/short"),
     "Open MPI's ROMIO claims the whole buffer": ("romio", ANY, "File_iread_shared/short"),
     # Faults of the libraries, which show without mpiacct too
     "ompio waits for ever at the end of a file": ("ompio", ANY, "File_(iread.*|.*_begin)/short"),

@@ -138,6 +138,26 @@ static void changing_phases(struct run *run)
         call(run, 0, scale, below(run, 2 * scale));
 }
 
+static void fast_phase(struct run *run)
+{
+    for (int i = 0; i < 100000; i++)
+        fast_calls(run);
+}
+
+static void bursts_after_a_fast_phase(struct run *run)
+{
+    if (run->calls == 0)
+        fast_phase(run);
+    slow_bursts(run);
+}
+
+static void bursts_among_fast_phases(struct run *run)
+{
+    fast_phase(run);
+    for (uint64_t i = below(run, 100); i > 0; i--)
+        slow_bursts(run);
+}
+
 TEST(under_100000_calls_a_second_every_call_is_timed)
 {
     assert_true(check(slow_calls) == 1);
@@ -148,6 +168,25 @@ TEST(millions_of_calls_a_second_are_sampled)
 {
     assert_true(check(fast_calls) < 0.05);
     assert_true(check(halo_exchange) < 0.2);
+}
+
+TEST(a_thread_that_has_sampled_also_samples_a_short_burst)
+{
+    struct run run = {.seed = 1, .shut = true, .now = 100 * NS_PER_S};
+
+    timing_start(&run.timing, &run.sheet, run.now, false, 0);
+    fast_phase(&run);
+    call(&run, 1, NS_PER_S, 0);
+    run.timed = 0;
+    for (int i = 0; i < 300; i++)
+        call(&run, 1, 0, 400);
+    assert_in_range(run.timed, 1, 50);
+}
+
+TEST(bursts_that_cannot_be_sampled_are_timed_again)
+{
+    assert_true(check(bursts_after_a_fast_phase) > 0.5);
+    check(bursts_among_fast_phases);
 }
 
 TEST(rare_long_delays_are_placed_without_timing_every_call)
@@ -187,6 +226,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(under_100000_calls_a_second_every_call_is_timed),
         cmocka_unit_test(millions_of_calls_a_second_are_sampled),
+        cmocka_unit_test(a_thread_that_has_sampled_also_samples_a_short_burst),
+        cmocka_unit_test(bursts_that_cannot_be_sampled_are_timed_again),
         cmocka_unit_test(rare_long_delays_are_placed_without_timing_every_call),
         cmocka_unit_test(delays_of_any_length_and_frequency_stay_within_one_percent),
         cmocka_unit_test(a_call_rate_that_keeps_changing_stays_within_one_percent),
