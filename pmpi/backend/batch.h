@@ -73,10 +73,11 @@ ALWAYS_INLINE void batch_fill(struct batch *batch, enum batch_plan plan, int cou
         struct pending **const entries = batch->members;
         for (int i = 0; i < count; i++)
             entries[i] = pending_find(level, handles[i]);
+    } else if (__builtin_constant_p(count)) {
+        memcpy(batch->members, handles, (size_t)count * sizeof(MPI_Request));
     } else {
-        /* GCC's own copy, for a size that it knows to be small, is slower than libc's. */
-        memcpy(batch->members, handles,
-               (size_t)(__builtin_constant_p(count) ? count : OPAQUE(count)) * sizeof(MPI_Request));
+        /* Both GCC's own copy and the memcpy that a reference with no version gets are slower. */
+        memmove(batch->members, OPAQUE(handles), (size_t)OPAQUE(count) * sizeof(MPI_Request));
     }
 }
 

@@ -11,8 +11,10 @@ enum { MAX_PEER_ENTRIES = LEDGER_MAX_ENTRIES / 2 };
  * memory in proportion to the run's size, so it is asked once at most. */
 struct translation {
     struct table ranks; /* from those that were sent to, plus 1, to their world ranks plus 1 */
+    uint64_t routes;    /* a bit for each place in a thread's routes that may name it */
     bool as_in_world;
 };
+_Static_assert(ROUTES <= 64, "each has a bit");
 _Static_assert(sizeof(struct translation) <= TABLE_VALUE_SIZE, "it lives in a table");
 
 static struct table translations;
@@ -65,14 +67,11 @@ static uint32_t ask_library(int rank, uintptr_t handle, bool window)
     return world_rank >= 0 ? (uint32_t)world_rank : LEDGER_PEER_OUTSIDE;
 }
 
-static uint32_t translate(int rank, uintptr_t handle, bool window)
+static uint32_t translate(struct translation *translation, int rank, uintptr_t handle, bool window)
 {
-    if (is_as_in_world(handle))
+    if (translation && translation->as_in_world)
         return (uint32_t)rank;
-    if (handles_are_dying())
-        return ask_library(rank, handle, window);
 
-    struct translation *const translation = translation_of(handle);
     uint64_t *const value =
         translation ? table_insert(&translation->ranks, (uintptr_t)rank + 1, true) : NULL;
     const uint64_t known = value ? __atomic_load_n(value, __ATOMIC_RELAXED) : 0;
@@ -118,10 +117,17 @@ static struct ledger_peer *peer_of(struct thread *thread, uint32_t world_rank)
 
 struct ledger_peer *route_find(int rank, uintptr_t handle, bool window)
 {
-    struct route *const route = &this_thread->routes[(unsigned)rank % ROUTES];
-    struct ledger_peer *const peer = peer_of(this_thread, translate(rank, handle, window));
+    const unsigned place = (unsigned)rank % ROUTES;
+    const bool world = handle == KEY(MPI_COMM_WORLD);
+    struct translation *const translation =
+        world || handles_are_dying() ? NULL : translation_of(handle);
+    struct ledger_peer *const peer =
+        peer_of(this_thread, world ? (uint32_t)rank : translate(translation, rank, handle, window));
 
-    if (!handles_are_dying()) {
+    if (translation && !(__atomic_load_n(&translation->routes, __ATOMIC_RELAXED) >> place & 1))
+        __atomic_fetch_or(&translation->routes, UINT64_C(1) << place, __ATOMIC_RELAXED);
+    if (translation || world) {
+        struct route *const route = &this_thread->routes[place];
         route->rank = rank;
         route->peer = peer;
         __atomic_store_n(&route->handle, handle, __ATOMIC_RELAXED);
@@ -133,14 +139,16 @@ void routes_forget(uintptr_t handle)
 {
     struct translation *const translation = table_find(&translations, handle);
 
-    if (!translation || (!translation->as_in_world && !translation->ranks.newest))
+    if (!translation)
         return;
-    translation->as_in_world = false;
-    table_clear(&translation->ranks);
     for (struct thread *thread = threads_first(); thread; thread = thread->next)
-        for (struct route *route = thread->routes; route < thread->routes + ROUTES; route++)
+        for (uint64_t places = translation->routes; places; places &= places - 1) {
+            struct route *const route = &thread->routes[__builtin_ctzll(places)];
             if (__atomic_load_n(&route->handle, __ATOMIC_RELAXED) == handle)
                 __atomic_store_n(&route->handle, 0, __ATOMIC_RELAXED);
+        }
+    table_clear(&translation->ranks);
+    *translation = (struct translation){0};
 }
 
 int wrap_MPI_Win_free(MPI_Win *window)

@@ -21,33 +21,38 @@ count_other(struct thread *thread, const struct pending *pending, MPI_Request ha
     return size;
 }
 
-/* Open MPI starts a buffered send under a new handle if the last is not yet off the wire. A claim
- * cannot tell, and is moved too. */
-__attribute__((noinline)) static void move_entry(struct pending *pending, MPI_Request handle)
+/* Gives request i its entry under the handle that it has now, in the table's newest level. Open MPI
+ * starts a buffered send under a new handle if the last is not yet off the wire. */
+__attribute__((noinline)) static struct pending *move_entry(const struct batch *batch, int i,
+                                                            MPI_Request handle)
 {
-    struct pending *const entry = pending_put(handle);
+    struct pending *const old = batch_find(batch, i);
+    struct pending *const entry = old->form & FORM_PERSISTENT ? pending_put(handle) : NULL;
 
-    if (entry)
-        *entry = *pending;
-    pending->due = DUE_NOTHING;
+    if (!entry)
+        return old;
+    *entry = *old;
+    return entry;
 }
 
 /* Returns the bytes that request i has started. */
 ALWAYS_INLINE uint64_t started(struct thread *thread, const struct batch *batch, int i,
                                const MPI_Request *handles)
 {
-    struct pending *const pending = batch_find(batch, i);
-    const enum due due = pending->form >> FORM_DUE_SHIFT;
+    MPI_Request handle = handles[i];
+    struct pending *pending =
+        likely(batch_has_kept(batch, i, handle)) ? level_peek(batch->level, KEY(handle)) : NULL;
 
+    if (unlikely(!pending))
+        pending = move_entry(batch, i, handle);
+    const enum due due = pending->form >> FORM_DUE_SHIFT;
     if (unlikely(due == DUE_NOTHING))
         return 0;
     pending->due = (uint8_t)due;
-    if (unlikely(!batch_has_kept(batch, i, handles[i])))
-        move_entry(pending, handles[i]);
     if (due == DUE_RECEIVE)
         return pending->received;
     if (unlikely(due != DUE_SEND))
-        return count_other(thread, pending, handles[i]);
+        return count_other(thread, pending, handle);
     const struct traffic send = {.sent = pending->sent,
                                  .peer = route_to(IN_COMM((int)pending->peer, MPI_COMM_WORLD)),
                                  .is_message = true};

@@ -1,21 +1,22 @@
 #include "pmpi/backend/table.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-enum { FIRST_BITS = 8, SMALL_FIRST_BITS = 4, GROWTH_BITS = 2 };
+enum { FIRST_SLOTS = 256, SMALL_FIRST_SLOTS = 16, GROWTH = 4, SLOTS_PER_KEY = 4 };
 
-/* It has two free slots, and counts as full. */
-struct table_level table_empty = {.used = 1, .shift = 63, .slots = {{0}, {0}}};
+/* It has one free slot, and counts as full. */
+struct table_level table_empty = {.slots = {{0}}};
 
-static size_t slot_count(unsigned shift)
+static size_t slot_count(const struct table_level *level)
 {
-    return (size_t)1 << (64 - shift);
+    return level->last / sizeof *level->slots + 1;
 }
 
 /* The slot that has key or, failing that, the free one where it belongs. */
-static struct table_slot *probe(struct table_level *level, uintptr_t key, bool *found)
+static inline struct table_slot *probe(struct table_level *level, uintptr_t key, bool *found)
 {
-    const size_t mask = slot_count(level->shift) - 1;
+    const size_t mask = slot_count(level) - 1;
 
     for (size_t i = (size_t)(level_home(level, key) - level->slots);; i = (i + 1) & mask) {
         const uintptr_t present = __atomic_load_n(&level->slots[i].key, __ATOMIC_RELAXED);
@@ -38,15 +39,14 @@ void *table_search(struct table_level *level, uintptr_t key, void *absent)
 static bool grow(struct table *table, struct table_level *full, bool small)
 {
     struct table_level *const older = full == &table_empty ? NULL : full;
-    const unsigned shift =
-        older ? older->shift - GROWTH_BITS : 64 - (small ? SMALL_FIRST_BITS : FIRST_BITS);
-    const size_t size = sizeof *full + slot_count(shift) * sizeof *full->slots;
-    struct table_level *const level = calloc(1, size);
+    const size_t first = small ? SMALL_FIRST_SLOTS : FIRST_SLOTS;
+    const size_t size = (older ? GROWTH * slot_count(older) : first) * sizeof *full->slots;
+    struct table_level *const level = aligned_alloc(sizeof *full->slots, sizeof *full + size);
 
     if (!level)
         return false;
-    level->older = older;
-    level->shift = shift;
+    *level = (struct table_level){.older = older, .last = size - sizeof *full->slots};
+    memset(level->slots, 0, size);
     if (!__atomic_compare_exchange_n(&table->newest, &full, level, false, __ATOMIC_RELEASE,
                                      __ATOMIC_RELAXED))
         free(level); /* another thread has done it */
@@ -63,8 +63,8 @@ void *table_insert(struct table *table, uintptr_t key, bool small)
 
         if (found)
             return slot->value;
-        if (!level ||
-            __atomic_fetch_add(&level->used, 1, __ATOMIC_RELAXED) >= slot_count(level->shift) / 2) {
+        if (!level || __atomic_fetch_add(&level->used, 1, __ATOMIC_RELAXED) >=
+                          slot_count(level) / SLOTS_PER_KEY) {
             if (!grow(table, level, small))
                 return NULL;
         } else if (__atomic_compare_exchange_n(&slot->key, &free_key, key, false, __ATOMIC_RELAXED,

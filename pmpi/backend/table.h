@@ -1,8 +1,8 @@
 /* A map from MPI handles to a few words, which any thread may use without a lock.
  *
  * Keys are never removed and slots never move. Libraries reuse their handles, so the table grows
- * with the most handles that were ever alive at once. When it is half full, a level four times as
- * large is put in front, and a key written there hides its older slot. A slot's value belongs to
+ * with the most handles that were ever alive at once. When it is a quarter full, a level four times
+ * as large is put in front, and a key written there hides its older slot. A slot's value belongs to
  * whichever thread may use the handle. */
 #ifndef MPIACCT_PMPI_BACKEND_TABLE_H
 #define MPIACCT_PMPI_BACKEND_TABLE_H
@@ -29,15 +29,16 @@
 
 enum { TABLE_VALUE_SIZE = 24 };
 
+/* Aligned, so that none lies in two cache lines. */
 struct table_slot {
-    uintptr_t key; /* 0 if free */
+    _Alignas(32) uintptr_t key; /* 0 if free */
     _Alignas(uint64_t) char value[TABLE_VALUE_SIZE];
 };
 
 struct table_level {
     struct table_level *older;
     size_t used;
-    unsigned shift; /* 64 less the bits of a slot's number */
+    size_t last; /* the offset of the last slot, which is also a mask for any slot's */
     struct table_slot slots[];
 };
 
@@ -48,10 +49,14 @@ struct table {
 /* A table may start with this as its newest level, to spare its users the test for NULL. */
 extern struct table_level table_empty __attribute__((visibility("hidden")));
 
-/* The first place to look for a key, where it nearly always is. */
+/* The first place to look for a key, where it nearly always is. Handles are evenly spaced, and for
+ * some spacings either half of the product alone would put most of them in the same few places. */
 static inline struct table_slot *level_home(struct table_level *level, uintptr_t key)
 {
-    return OPAQUE(&level->slots[(uint64_t)key * UINT64_C(0x9e3779b97f4a7c15) >> level->shift]);
+    const __uint128_t product = (__uint128_t)key * UINT64_C(0x9e3779b97f4a7c15);
+    const size_t offset = ((uint64_t)product ^ (uint64_t)(product >> 64)) & level->last;
+
+    return OPAQUE((struct table_slot *)((char *)level->slots + offset));
 }
 
 static inline struct table_level *table_newest(struct table *table)
@@ -59,11 +64,17 @@ static inline struct table_level *table_newest(struct table *table)
     return __atomic_load_n(&table->newest, __ATOMIC_ACQUIRE);
 }
 
-/* The key's value if it is in that place, or NULL. The table must have a level. */
+/* The key's value if it is in that place, or NULL. */
+static inline void *level_peek(struct table_level *level, uintptr_t key)
+{
+    struct table_slot *const slot = level_home(level, key);
+    return __builtin_expect(SHARED_WORD(slot->key) == key, 1) ? slot->value : NULL;
+}
+
+/* The table must have a level. */
 static inline void *table_peek(struct table *table, uintptr_t key)
 {
-    struct table_slot *const slot = level_home(table_newest(table), key);
-    return __builtin_expect(SHARED_WORD(slot->key) == key, 1) ? slot->value : NULL;
+    return level_peek(table_newest(table), key);
 }
 
 /* The key's value in the table as it was when level was its newest, or absent if it had none. */

@@ -40,8 +40,8 @@ static struct ledger_cell *create_cell(enum function function, unsigned size_cla
     return &entry->cell;
 }
 
-__attribute__((cold, noinline)) static struct ledger_cell *
-add_cell(struct thread *thread, enum function function, unsigned size_class)
+struct ledger_cell *thread_add_cell(struct thread *thread, enum function function,
+                                    unsigned size_class)
 {
     struct ledger_cell *const cell = create_cell(function, size_class);
 
@@ -50,20 +50,6 @@ add_cell(struct thread *thread, enum function function, unsigned size_class)
     else
         book_note("too many threads and functions: some calls are listed as other");
     return thread->cells[function][size_class] = cell ? cell : thread->spill;
-}
-
-static unsigned size_class_of(uint64_t bytes)
-{
-    const unsigned bits = 63U ^ (unsigned)__builtin_clzll(bytes << 1 | 1);
-    return bits < SIZE_CLASSES ? bits : SIZE_CLASSES - 1;
-}
-
-struct ledger_cell *thread_find_cell(struct thread *thread, enum function function, uint64_t bytes)
-{
-    const unsigned size_class = size_class_of(bytes);
-    struct ledger_cell *const cell = thread->cells[function][size_class];
-
-    return likely(cell) ? cell : add_cell(thread, function, size_class);
 }
 
 struct ledger_cell *thread_recall_cell(struct thread *thread, enum function function,

@@ -122,12 +122,30 @@ void requests_share(void);
 /* Gives the calling thread its state, or returns NULL. */
 struct thread *thread_adopt(void);
 
-/* Makes the cell if there is none. thread_recall_cell also makes it the function's recent one. */
-struct ledger_cell *thread_find_cell(struct thread *thread, enum function function, uint64_t bytes);
+__attribute__((cold)) struct ledger_cell *
+thread_add_cell(struct thread *thread, enum function function, unsigned size_class);
+
+/* As thread_find_cell, and makes it the function's recent one. */
 struct ledger_cell *thread_recall_cell(struct thread *thread, enum function function,
                                        uint64_t bytes);
 
 #pragma GCC visibility pop
+
+ALWAYS_INLINE unsigned size_class_of(uint64_t bytes)
+{
+    const unsigned bits = 63U ^ (unsigned)__builtin_clzll(bytes << 1 | 1);
+    return bits < SIZE_CLASSES ? bits : SIZE_CLASSES - 1;
+}
+
+/* Makes the cell if there is none. */
+ALWAYS_INLINE struct ledger_cell *thread_find_cell(struct thread *thread, enum function function,
+                                                   uint64_t bytes)
+{
+    const unsigned size_class = size_class_of(bytes);
+    struct ledger_cell *const cell = thread->cells[function][size_class];
+
+    return likely(cell) ? cell : thread_add_cell(thread, function, size_class);
+}
 
 ALWAYS_INLINE struct ledger_cell *thread_cell(struct thread *thread, enum function function,
                                               uint64_t bytes)

@@ -34,9 +34,25 @@ TEST(handles_that_are_reused_take_no_more_room)
     struct table table = {0};
 
     for (uint64_t i = 0; i < 1000000; i++)
-        table_put(&table, key_of(i % 100));
+        table_put(&table, key_of(i % 60));
     assert_null(table.newest->older);
     table_clear(&table);
+}
+
+TEST(most_handles_are_in_their_first_place_at_any_spacing)
+{
+    enum { COUNT = 1000 };
+
+    for (uintptr_t spacing = 1; spacing <= 4096; spacing += spacing < 64 ? spacing : 64) {
+        struct table table = {0};
+        int at_home = 0;
+        for (uintptr_t i = 0; i < 3 * (uintptr_t)COUNT; i++)
+            table_put(&table, key_of(0) + spacing * (i % COUNT));
+        for (uintptr_t i = 0; i < COUNT; i++)
+            at_home += table_peek(&table, key_of(0) + spacing * i) != NULL;
+        assert_in_range(at_home, COUNT * 2 / 3, COUNT);
+        table_clear(&table);
+    }
 }
 
 static struct table shared;
@@ -68,6 +84,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_agrees_with_an_array_as_it_grows),
         cmocka_unit_test(handles_that_are_reused_take_no_more_room),
+        cmocka_unit_test(most_handles_are_in_their_first_place_at_any_spacing),
         cmocka_unit_test(threads_lose_no_key_while_it_grows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
