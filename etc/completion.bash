@@ -28,7 +28,7 @@ _mpiacct_values() {
     *report:*report) _mpiacct_section "$1" Reports ;;
     *report:format | *report:sort) _mpiacct_fields "$1" ;;
     *report:users) compgen -u ;;
-    *report:by) echo user account partition qos program library size node day month cluster ;;
+    *report:by) "$1" --help=man | sed -n '/^\.B by=/ { n; s/.*: //; s/,//gp }' ;;
     *report:-t) echo Hours Minutes Seconds Percent HourPer MinPer SecPer ;;
     *report:--db | *report:--html | *report:--prometheus) return 1 ;;
     *report:*) _mpiacct_section "$1" Words ;;

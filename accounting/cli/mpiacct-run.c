@@ -35,7 +35,7 @@ static const struct flag flags[] = {
     {0, "db", "FILE", flag_set_text, offsetof(struct run, db), 0,
      "the store (default: $MPIACCT_DB, or else mpiacct.db)"},
     {0, "mpi-volume", "[WORDS]", flag_set_text, offsetof(struct run, word_list), 0,
-     "as for srun: detail, quiet, off"},
+     "as for srun: detail, internal, quiet, off"},
     {0},
 };
 

@@ -118,6 +118,7 @@ completions() {
     prints main completions mpiacct-qacct -q m
     prints waste completions mpiacct-report wa
     prints user,day completions mpiacct-report usage by = user,d
+    prints coverage completions mpiacct-report usage by = co
     prints topcount completions mpiacct-report usage top
     prints flush completions mpiacct-admin fl
 }
