@@ -10,10 +10,16 @@
 
 enum { JSON_VERSION = 1, MOST_WARNINGS = 20 };
 
+struct json_member {
+    const struct field *field;
+    const char *head; /* what comes before its value; interned */
+};
+
 struct output {
     FILE *file;
     struct style style;
     const GArray *columns;
+    GArray *json_members;
     const char *name;
     GString *line;
     GString *cell;
@@ -35,6 +41,7 @@ struct output *output_create(FILE *file, const struct style *style, const GArray
     *output = (struct output){file,
                               *style,
                               columns,
+                              g_array_new(false, false, sizeof(struct json_member)),
                               name,
                               .line = g_string_new(""),
                               .cell = g_string_new(""),
@@ -48,6 +55,7 @@ struct output *output_create(FILE *file, const struct style *style, const GArray
 
 void output_destroy(struct output *output)
 {
+    g_array_unref(output->json_members);
     g_string_free(output->line, true);
     g_string_free(output->cell, true);
     g_string_free(output->warnings, true);
@@ -172,11 +180,26 @@ static void put_cell(struct output *output, unsigned index, bool is_text)
         g_string_append_c(output->line, '\n');
 }
 
+/* A field that is asked for twice is one member. */
+static void list_json_members(struct output *output)
+{
+    g_autoptr(GHashTable) keys = g_hash_table_new(g_str_hash, g_str_equal);
+
+    for (unsigned i = 0; i < output->columns->len; i++) {
+        const struct field *const field = column_at(output, i)->field;
+        g_autofree char *head = g_strdup_printf("%s\"%s\":", i > 0 ? "," : "", field->key);
+        const struct json_member member = {field, g_intern_string(head)};
+        if (g_hash_table_add(keys, (char *)field->key))
+            g_array_append_val(output->json_members, member);
+    }
+}
+
 static void put_header(struct output *output)
 {
     const bool table = output->style.layout == LAYOUT_TABLE;
 
     if (output->style.layout == LAYOUT_JSON) {
+        list_json_members(output);
         fprintf(output->file, "{\"version\":%d,\"%s\":[", JSON_VERSION, output->name);
         return;
     }
@@ -223,18 +246,19 @@ static void put_text_row(struct output *output, const struct row *row)
 
 static void put_json_row(const struct output *output, const struct row *row)
 {
-    json_object *const object = json_object_new_object();
+    GString *const line = g_string_append(output->line, ",\n{");
 
-    for (unsigned i = 0; i < output->columns->len; i++) {
-        const struct field *const field = column_at(output, i)->field;
+    for (unsigned i = 0; i < output->json_members->len; i++) {
+        const struct json_member *const member =
+            &g_array_index(output->json_members, struct json_member, i);
         struct value value;
-        json_object_object_add_ex(object, field->key,
-                                  field_get(field, row, &value) ? value_to_json(&value) : NULL,
-                                  JSON_C_OBJECT_KEY_IS_CONSTANT);
+        g_string_append(line, member->head);
+        if (field_get(member->field, row, &value))
+            value_append_json(line, &value);
+        else
+            g_string_append(line, "null");
     }
-    g_string_append(output->line, ",\n");
-    value_append_json(output->line, object);
-    json_object_put(object);
+    g_string_append_c(line, '}');
 }
 
 static void write_lines(void *context, const GString *lines)

@@ -1,6 +1,7 @@
 #include "accounting/cli/value.h"
 
 #include <inttypes.h>
+#include <json.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -172,59 +173,54 @@ char *value_printable(const char *text)
     return g_string_free(printable, false);
 }
 
-static json_object *text_to_json(const char *text)
+/* json-c leaves some harmful characters as they are. */
+static void append_escaped(GString *line, const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
+    json_object *const string = json_object_new_string(valid);
 
-    return json_object_new_string(valid);
-}
-
-/* With the digits of the other formats, where json-c would print seventeen. */
-static json_object *decimal_to_json(struct value value, enum value_kind kind, double real)
-{
-    g_autoptr(GString) digits = g_string_new("");
-
-    value.kind = kind;
-    value_append(digits, &value, false);
-    return json_object_new_double_s(real, digits->str);
-}
-
-json_object *value_to_json(const struct value *value)
-{
-    switch (value->kind) {
-    case VALUE_TEXT:
-        return text_to_json(value->text);
-    case VALUE_FLAG:
-        return json_object_new_boolean(value->number != 0);
-    case VALUE_DURATION:
-    case VALUE_SECONDS:
-        return decimal_to_json(*value, VALUE_SECONDS, (double)value->number / (double)US_PER_S);
-    case VALUE_SPAN:
-        return decimal_to_json(*value, VALUE_SPAN, (double)value->number / (double)NS_PER_S);
-    case VALUE_PERCENT:
-    case VALUE_RATIO:
-    case VALUE_HUGE:
-        return decimal_to_json(*value, value->kind, value->real);
-    default:
-        return json_object_new_uint64(value->number);
-    }
-}
-
-void value_append_json(GString *line, json_object *object)
-{
-    const char *text = json_object_to_json_string_ext(object, JSON_C_TO_STRING_NOSLASHESCAPE);
-
-    for (const char *plain = text;; plain = text = g_utf8_next_char(text)) {
-        while (g_ascii_isprint(*text))
-            text++;
-        g_string_append_len(line, plain, text - plain);
-        if (!*text)
-            return;
-        const gunichar character = g_utf8_get_char(text);
+    for (const char *c = json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE); *c;
+         c = g_utf8_next_char(c)) {
+        const gunichar character = g_utf8_get_char(c);
         g_autofree gunichar2 *halves = g_ucs4_to_utf16(&character, 1, NULL, NULL, NULL);
         if (!is_harmful(character))
             g_string_append_unichar(line, character);
         for (const gunichar2 *half = halves; is_harmful(character) && *half; half++)
             g_string_append_printf(line, "\\u%04x", *half);
+    }
+    json_object_put(string);
+}
+
+static void append_json_text(GString *line, const char *text)
+{
+    const char *end = text;
+
+    while (g_ascii_isprint(*end) && *end != '"' && *end != '\\')
+        end++;
+    if (*end)
+        append_escaped(line, text);
+    else
+        g_string_append_c(g_string_append(g_string_append_c(line, '"'), text), '"');
+}
+
+/* An object of json-c's for each value would take most of a listing's time. */
+void value_append_json(GString *line, const struct value *value)
+{
+    switch (value->kind) {
+    case VALUE_TEXT:
+        append_json_text(line, value->text);
+        break;
+    case VALUE_FLAG:
+        g_string_append(line, value->number ? "true" : "false");
+        break;
+    case VALUE_DURATION:
+        append_seconds(line, value->number);
+        break;
+    case VALUE_DATE:
+    case VALUE_ELAPSED:
+        append_number(line, "", value->number, 1);
+        break;
+    default:
+        value_append(line, value, false);
     }
 }

@@ -3,7 +3,6 @@
 #define MPIACCT_CLI_VALUE_H
 
 #include <glib.h>
-#include <json.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -51,9 +50,7 @@ void value_append(GString *line, const struct value *value, bool convert);
 /* A user's text as value_append writes it. Free it with g_free. */
 char *value_printable(const char *text);
 
-json_object *value_to_json(const struct value *value);
-
-/* Appends JSON in which no character can act on a terminal. */
-void value_append_json(GString *line, json_object *object);
+/* Appends it as JSON in which no character can act on a terminal. Times are seconds. */
+void value_append_json(GString *line, const struct value *value);
 
 #endif

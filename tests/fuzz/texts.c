@@ -1,4 +1,5 @@
 /* What people type: settings, and the values of options. */
+#include <json.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -142,13 +143,15 @@ static void run_escapes(char *text)
 {
     g_autofree char *printable = value_printable(text);
     g_autoptr(GString) line = g_string_new("");
-    json_object *const object = value_to_json(&(struct value){VALUE_TEXT, .text = text});
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
     struct error error;
 
     error_set(&error, "x%s", text);
     fuzz_outcome(false, &error);
-    value_append_json(line, object);
-    json_object_put(object);
+    value_append_json(line, &(struct value){VALUE_TEXT, .text = text});
+    json_object *const parsed = json_tokener_parse(line->str);
+    g_assert_true(g_strcmp0(json_object_get_string(parsed), valid) == 0);
+    json_object_put(parsed);
     fuzz_check_printable(printable);
     fuzz_check_printable(line->str);
 }
