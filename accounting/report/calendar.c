@@ -1,20 +1,22 @@
 #include "accounting/report/calendar.h"
 
-enum { DAY = 24 * 3600, JULIAN_1970 = 719163 };
+#include "common/clock.h"
+
+enum { JULIAN_1970 = 719163 };
 
 static uint32_t julian_of(GTimeZone *zone, int64_t time)
 {
     const int interval = g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, time);
     const int64_t local = time + g_time_zone_get_offset(zone, interval);
 
-    return (uint32_t)((local + (int64_t)JULIAN_1970 * DAY) / DAY);
+    return (uint32_t)((local + (int64_t)JULIAN_1970 * S_PER_DAY) / S_PER_DAY);
 }
 
 /* By bisection, since a change of the clocks can skip midnight or repeat it. */
 static int64_t first_second(GTimeZone *zone, uint32_t julian)
 {
-    int64_t before = ((int64_t)julian - JULIAN_1970 - 1) * DAY;
-    int64_t within = before + (int64_t)2 * DAY;
+    int64_t before = ((int64_t)julian - JULIAN_1970 - 1) * S_PER_DAY;
+    int64_t within = before + (int64_t)2 * S_PER_DAY;
 
     while (within - before > 1) {
         const int64_t middle = before + (within - before) / 2;

@@ -70,7 +70,7 @@ static bool work(const struct follower *follower, struct schedule *schedule, str
     if (!round_ask(follower, error) ||
         !store_next_due(follower->store, follower->cluster, &due, error))
         return false;
-    const int64_t wait = due == ASK_NEVER ? WATCH_MS : MIN(due - round_clock(), WATCH_MS);
+    const int64_t wait = due == ASK_NEVER ? WATCH_MS : MIN(due - ask_clock(), WATCH_MS);
     schedule->look = MIN(monotonic_ms() + wait, schedule->watch);
     schedule->rest_until = monotonic_ms() + REST_MS;
     return true;

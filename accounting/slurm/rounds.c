@@ -12,7 +12,7 @@ enum {
     WATCH_BATCH = 2000,
     /* The pause between asks grows by a quarter each time. */
     FIRST_PAUSE_MS = 400,
-    LONGEST_PAUSE_MS = 3600 * 1000,
+    LONGEST_PAUSE_MS = S_PER_HOUR * 1000,
     PLACEHOLDER_ASKS = 10, /* a quarter of a minute; slurmctld fills one in within 5 s */
     EAGER_ASKS = 14,       /* half a minute */
     MOST_ASKS = 200,       /* a week */
@@ -27,11 +27,6 @@ struct round {
     GArray *jobs;
     enum { UNASKED, GRANTED, DENIED } right_to_write;
 };
-
-int64_t round_clock(void)
-{
-    return (int64_t)(clock_ns(CLOCK_REALTIME) / NS_PER_MS);
-}
 
 static struct followed_job *job_at(const struct round *round, size_t index)
 {
@@ -76,7 +71,7 @@ static int64_t next_ask(const struct followed_job *job, const struct resolution 
         return ASK_NEVER;
     for (int64_t i = 0; i < job->asks && pause < LONGEST_PAUSE_MS; i++)
         pause += pause / 4;
-    return round_clock() + pause;
+    return ask_clock() + pause;
 }
 
 static bool is_ripe(const struct followed_job *job, const struct resolution *found)
@@ -183,7 +178,7 @@ static bool wake_if_ended(const struct round *round, struct followed_job *job, c
     for (size_t i = 0; i < count; i++)
         if (rows[i].details.submit_time == job->submit_time) {
             job->asks = 0;
-            return ask_again(round, job, round_clock(), error);
+            return ask_again(round, job, ask_clock(), error);
         }
     return true;
 }
@@ -221,7 +216,7 @@ static bool run(const struct follower *follower, int64_t first, int64_t last, un
 
 bool round_ask(const struct follower *follower, struct error *error)
 {
-    return run(follower, ASK_NEVER + 1, round_clock(), ASK_BATCH, ask, error);
+    return run(follower, ASK_NEVER + 1, ask_clock(), ASK_BATCH, ask, error);
 }
 
 bool round_watch(const struct follower *follower, struct error *error)

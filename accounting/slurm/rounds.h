@@ -13,9 +13,6 @@ struct follower {
     void (*warn)(const struct error *problem);
 };
 
-/* Milliseconds since 1970, which is how the store keeps times to ask. */
-int64_t round_clock(void);
-
 /* Takes the details of a batch of due jobs, and writes the summaries of those that have ended. */
 bool round_ask(const struct follower *follower, struct error *error);
 

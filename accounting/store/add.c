@@ -8,7 +8,7 @@
 #include "common/clock.h"
 
 /* Without Slurm's word, records this many seconds apart are of two jobs: the id has wrapped. */
-enum { LONGEST_GAP = 30 * 24 * 3600 };
+enum { LONGEST_GAP = 30 * S_PER_DAY };
 
 struct arrival {
     struct job_key key;

@@ -10,8 +10,14 @@
 
 #include "accounting/store/store.h"
 #include "accounting/store/totals.h"
+#include "common/clock.h"
 
-/* Besides milliseconds since 1970, the time to ask can be one of these. */
+/* Times to ask are milliseconds since 1970, or one of the two below. */
+static inline int64_t ask_clock(void)
+{
+    return (int64_t)(clock_ns(CLOCK_REALTIME) / NS_PER_MS);
+}
+
 #define ASK_NEVER INT64_C(0)
 #define ASK_WHEN_ENDED INT64_MAX
 

@@ -1,6 +1,7 @@
 #include "accounting/store/upkeep.h"
 
 #include "accounting/store/sql.h"
+#include "common/clock.h"
 
 enum {
     SETTLE_SECONDS = 90, /* by then a job has its details and records, as a rule */
@@ -14,7 +15,7 @@ static bool go_on(const struct upkeep *upkeep)
 
 static int64_t limit_of(const struct upkeep *upkeep, uint32_t hours)
 {
-    return hours > 0 ? upkeep->now - (int64_t)hours * 3600 : 0;
+    return hours > 0 ? upkeep->now - (int64_t)hours * S_PER_HOUR : 0;
 }
 
 static bool book(struct store *store, const char *cluster, int64_t before, struct upkeep *upkeep,
