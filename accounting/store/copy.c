@@ -153,6 +153,18 @@ static uint64_t pass_row(struct copier *copier, const struct table *table, struc
     return hash;
 }
 
+/* Returns false, with the error, as soon as the target has failed. */
+static bool commit_if_due(struct copier *copier)
+{
+    if (copier->uncommitted < BYTES_PER_COMMIT && !sql_failed(copier->to))
+        return true;
+    copier->uncommitted = 0;
+    if (!store_commit(copier->to, copier->error))
+        return false;
+    begin(copier);
+    return true;
+}
+
 static bool pass_table(struct copier *copier, struct store *store, const struct table *table,
                        bool copying, struct digest *digest)
 {
@@ -165,11 +177,10 @@ static bool pass_table(struct copier *copier, struct store *store, const struct 
         digest->rows++;
         if (copying)
             sql_run(insert);
-        if (copier->uncommitted >= BYTES_PER_COMMIT) {
-            copier->uncommitted = 0;
-            if (!store_commit(copier->to, copier->error))
-                return false;
-            begin(copier);
+        if (copying && !commit_if_due(copier)) {
+            sql_fail(store, "the copy has failed"); /* which spares reading the rest */
+            sql_stop(select);
+            return false;
         }
         if (copier->progress && ++copier->rows_passed % ROWS_PER_TELLING == 0)
             copier->progress->tell(
@@ -236,8 +247,11 @@ static bool copy(struct copier *copier)
 
     sql_begin_reading(copier->from);
     list_tables(copier);
-    if (!sql_finish(copier->to, copier->error) || sql_failed(copier->from) || !claim(copier) ||
-        !pass_source(copier, copier->token != 0) || !compare(copier, &different))
+    if (!sql_finish(copier->to, copier->error))
+        return false;
+    if (sql_failed(copier->from))
+        return sql_finish(copier->from, copier->error);
+    if (!claim(copier) || !pass_source(copier, copier->token != 0) || !compare(copier, &different))
         return false;
     if (copier->token == 0)
         return !different ||
@@ -266,6 +280,8 @@ bool store_copy(struct store *from, struct store *to, const struct copy_progress
         if (g_str_equal(table->name, "jobs"))
             result->jobs = table->digest.rows;
     }
-    sql_finish(to, &(struct error){""}); /* only after a failure is anything left to end */
-    return sql_finish(from, error) && ok;
+    /* Only after a failure is anything left to end, and the error has its cause. */
+    sql_finish(to, &(struct error){""});
+    sql_finish(from, &(struct error){""});
+    return ok;
 }

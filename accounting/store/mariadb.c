@@ -55,8 +55,13 @@ static void fail_with_server(struct store *store)
         code == ER_LOCK_DEADLOCK || code == ER_QUERY_INTERRUPTED || code == ER_TABLE_DEF_CHANGED;
 }
 
-static void end_result(struct connection *connection)
+static void end_result(struct store *store)
 {
+    struct connection *const connection = store->connection;
+
+    /* Else the library would first read all the rows that nobody wants now. */
+    if (store->failed && connection->result)
+        mariadb_cancel(connection->mysql);
     g_clear_pointer(&connection->result, mysql_free_result);
     connection->reader = NULL;
 }
@@ -69,7 +74,7 @@ static bool fetch(struct store *store, GString *row)
     if (!cells) {
         if (mysql_errno(connection->mysql))
             fail_with_server(store);
-        end_result(connection);
+        end_result(store);
         return false;
     }
     const unsigned long *const lengths = mysql_fetch_lengths(connection->result);
@@ -107,7 +112,7 @@ static void set_rows_aside(struct store *store)
     while (!store->failed && fetch(store, row))
         if (!row_queue_push(&query->set_aside, row))
             fail_with_queue(store);
-    end_result(connection);
+    end_result(store);
 }
 
 /* Never within a transaction, whose first half would be gone. */
@@ -144,7 +149,7 @@ static void send_waiting(struct store *store, struct statement *reader)
             connection->reader = reader;
             return;
         }
-        end_result(connection);
+        end_result(store);
     }
     if (status > 0)
         fail_with_server(store);
@@ -271,7 +276,7 @@ static void finish(struct store *store)
         send_waiting(store, NULL);
     if (store->failed) {
         /* That rolls back, and a proxy can then choose a server that works. */
-        end_result(connection);
+        end_result(store);
         g_clear_pointer(&connection->mysql, mysql_close);
         g_string_truncate(connection->waiting, 0);
     }
@@ -307,15 +312,11 @@ static void prepare(struct statement *statement, const char *text)
 
 static void reset(struct statement *statement)
 {
-    struct connection *const connection = statement->store->connection;
+    const struct connection *const connection = statement->store->connection;
     struct query *const query = statement->prepared;
 
-    if (connection->reader == statement) {
-        /* Else the library would first read all the rows that nobody wants now. */
-        if (statement->store->failed)
-            mariadb_cancel(connection->mysql);
-        end_result(connection);
-    }
+    if (connection->reader == statement)
+        end_result(statement->store);
     row_queue_clear(&query->set_aside);
     g_string_truncate(query->text, strlen(query->pieces[0]));
     query->running = false;

@@ -15,7 +15,9 @@ static const unsigned ANSWER_SECONDS = 120;
 static const char SESSION[] =
     "SET NAMES binary, autocommit = 1, sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION,"
     "PIPES_AS_CONCAT,ANSI_QUOTES,SIMULTANEOUS_ASSIGNMENT', completion_type = 'NO_CHAIN',"
-    " innodb_lock_wait_timeout = 30, idle_write_transaction_timeout = 10, wsrep_sync_wait = 1";
+    " innodb_lock_wait_timeout = 30, idle_write_transaction_timeout = 10, wsrep_sync_wait = 1,"
+    " sql_select_limit = 18446744073709551615, sql_big_selects = 1, sql_safe_updates = 0,"
+    " max_statement_time = 0";
 
 struct login {
     GUri *uri;

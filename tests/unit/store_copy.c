@@ -101,12 +101,28 @@ TEST(a_copy_that_differs_is_found_out)
     store_destroy(file);
 }
 
+TEST(a_copy_whose_target_fails_stops_at_once_and_says_why)
+{
+    struct store *const file = open_file("backup");
+    int rounds = 12; /* the record's pieces alone would take more */
+
+    ADD(.job = 1, .ranks = 20000, .noise = 1);
+    sql_script(file, "CREATE TRIGGER no_room BEFORE INSERT ON pieces"
+                     " BEGIN SELECT RAISE(ABORT, 'no room'); END");
+    store_set_guard(scratch.store, give_up, &rounds);
+    assert_false(store_copy(scratch.store, file, NULL, &result, &error));
+    assert_non_null(strstr(error.text, "no room"));
+    assert_true(can_write());
+    store_destroy(file);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         STORE_TEST(a_backup_comes_back_whole_and_takes_more_records),
         STORE_TEST(a_copy_that_was_cut_short_is_of_no_use_until_it_is_repeated),
         STORE_TEST(a_copy_that_differs_is_found_out),
+        STORE_TEST(a_copy_whose_target_fails_stops_at_once_and_says_why),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

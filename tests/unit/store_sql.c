@@ -190,6 +190,27 @@ TEST(a_lost_connection_fails_its_transaction_and_no_other)
     assert_int_equal(ask("SELECT COUNT(*) FROM t"), 0);
 }
 
+TEST(the_servers_own_limits_cut_nothing_short)
+{
+    struct error error;
+
+    scratch_tell_server("SET GLOBAL sql_select_limit = 1, GLOBAL sql_safe_updates = 1,"
+                        " GLOBAL max_join_size = 1, GLOBAL max_statement_time = 0.5");
+    store_destroy(scratch.store);
+    scratch.store = store_create(scratch.path, STORE_SERVE, &error);
+    scratch_tell_server("SET GLOBAL sql_select_limit = DEFAULT, GLOBAL sql_safe_updates = DEFAULT,"
+                        " GLOBAL max_join_size = DEFAULT, GLOBAL max_statement_time = DEFAULT");
+    assert_non_null(scratch.store);
+    make_table();
+    put("a", 1, NULL);
+    put("b", 2, NULL);
+    sql_run(sql_start(scratch.store, "UPDATE t SET n = 0"));
+    g_autoptr(GArray) rows = sql_values(sql_start(scratch.store, "SELECT a.n FROM t a, t b"));
+    commit();
+    assert_int_equal(rows->len, 4);
+    assert_int_equal(ask("SELECT @@max_statement_time > 0"), false);
+}
+
 TEST(every_table_has_the_primary_key_that_galera_needs)
 {
     assert_int_equal(ask("SELECT COUNT(*) FROM information_schema.tables"
@@ -231,6 +252,8 @@ TEST(a_newer_or_foreign_database_and_a_bad_address_are_refused)
     assert_refused("mariadb://ada:secret@localhost/db?socket=/nowhere", "no password");
     assert_refused("mariadb://ada@localhost/db?socket=/nowhere&password=secret", "options");
     assert_refused("mariadb://ada:se/cret@localhost/db?socket=/nowhere", "USER@HOST");
+    g_autofree char *with_tls = g_strconcat(scratch.path, "&ca=/dev/null", NULL);
+    assert_refused(with_tls, "SSL"); /* this server has none */
     assert_refused("mariadb://localhost/db?socket=/nowhere", "USER@HOST");
     assert_refused("mariadb://ada@localhost/?socket=/nowhere", "USER@HOST");
 }
@@ -246,6 +269,7 @@ int main(void)
     const struct CMUnitTest mariadb[] = {
         STORE_TEST(collectors_that_start_together_make_one_store),
         STORE_TEST(a_lost_connection_fails_its_transaction_and_no_other),
+        STORE_TEST(the_servers_own_limits_cut_nothing_short),
         STORE_TEST(every_table_has_the_primary_key_that_galera_needs),
         STORE_TEST(a_set_up_that_was_cut_short_is_finished),
         STORE_TEST(a_newer_or_foreign_database_and_a_bad_address_are_refused),
