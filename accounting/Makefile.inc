@@ -28,6 +28,7 @@ accounting_store_libstore_la_SOURCES = \
 	accounting/store/upkeep.c accounting/store/upkeep.h \
 	accounting/store/query.c \
 	accounting/store/records.c accounting/store/records.h \
+	accounting/store/reel.c accounting/store/reel.h \
 	accounting/store/resolve.c \
 	accounting/store/row_queue.c accounting/store/row_queue.h \
 	accounting/store/runs.c accounting/store/runs.h \

@@ -91,65 +91,85 @@ static bool try_node(const char *name, void *context)
     return !search->found;
 }
 
-static bool ran_on_nodes(const struct search *search, int64_t job, const char *node_list)
+static bool lists_wanted_node(const struct search *search, const char *node_list)
 {
     struct node_search nodes = {search->nodes, false};
 
-    if (search->filter->n_nodes == 0)
-        return true;
-    if (node_list) {
-        hostlist_each(node_list, try_node, &nodes);
-        return nodes.found;
-    }
-    struct statement *const select =
-        SQL(search->store, "SELECT node FROM records WHERE job = ?", job);
-    while (!nodes.found && sql_row(select))
-        try_node(sql_text(select), &nodes);
-    sql_stop(select);
+    hostlist_each(node_list, try_node, &nodes);
     return nodes.found;
 }
 
-static bool ran_programs(const struct search *search, int64_t job)
+/* A job that the reader may not see is dropped here, before it can affect anything. */
+static bool read_match(const struct search *search, struct statement *row, bool by_id,
+                       struct match *match)
 {
-    bool found = false;
+    const bool by_node = search->filter->n_nodes > 0;
+    struct candidate job;
 
-    if (search->filter->n_programs == 0)
-        return true;
-    struct statement *const select =
-        SQL(search->store, "SELECT program FROM steps WHERE job = ?", job);
-    while (!found && sql_row(select))
-        found = filter_takes_program(search->filter, sql_text(select));
-    sql_stop(select);
-    return found;
+    read_row(row, match, &job);
+    if (!filter_takes_job(search->filter, &job, by_id) || !is_in_reach(search, &job))
+        return false;
+    const char *const node_list = by_node ? sql_text(row) : NULL;
+    /* As in sacct, a job on other nodes still hides the earlier ones with its id. */
+    match->wanted = !node_list || lists_wanted_node(search, node_list);
+    match->nodes_unknown = by_node && !node_list;
+    return true;
 }
 
-/* A job that the reader may not see is dropped here, before it can affect anything. */
+static void keep(const struct search *search, struct match match, uint32_t selector)
+{
+    match.selector = selector;
+    g_array_append_val(search->matches, match);
+    if (search->matches->len > MOST_SELECTED && selector != NO_SELECTOR)
+        sql_fail(search->store, "the job ids match too many jobs; ask for fewer at a time");
+    else if (search->matches->len > MOST_SELECTED && search->reader->may_see)
+        sql_fail(search->store, "over a million jobs match; ask for a shorter period");
+}
+
 static void collect(const struct search *search, struct statement *row, uint32_t selector)
 {
+    struct match match;
+
+    while (sql_row(row))
+        if (read_match(search, row, selector != NO_SELECTOR, &match))
+            keep(search, match, selector);
+}
+
+static bool is_later_task(const Query__Selector *selector, const Query__Selector *before)
+{
+    return selector->has_array_task && selector->job_id == before->job_id &&
+           selector->array_task >= before->array_task;
+}
+
+/* The index finds only whole arrays, so one statement serves all the selectors from first on that
+ * name rising tasks of one array. Returns where they end. */
+static uint32_t collect_tasks(const struct search *search, const Query__Request *request,
+                              uint32_t first)
+{
+    Query__Selector *const *const selectors = request->selectors;
+    uint32_t end = first + 1;
+    struct match match;
+
+    while (end < request->n_selectors && is_later_task(selectors[end], selectors[end - 1]))
+        end++;
+    struct statement *const row =
+        SQL(search->store, FIND("array_id = ? AND array_task BETWEEN ? AND ? ORDER BY array_task"),
+            selectors[first]->job_id, selectors[first]->array_task, selectors[end - 1]->array_task);
     while (sql_row(row)) {
-        struct match match = {.selector = selector};
-        struct candidate job;
-        read_row(row, &match, &job);
-        if (!filter_takes_job(search->filter, &job, selector != NO_SELECTOR) ||
-            !is_in_reach(search, &job))
+        if (!read_match(search, row, true, &match))
             continue;
-        /* As in sacct, a job on other nodes still hides the earlier ones with its id. */
-        match.wanted =
-            ran_on_nodes(search, match.job, sql_text(row)) && ran_programs(search, match.job);
-        g_array_append_val(search->matches, match);
-        if (search->matches->len > MOST_SELECTED && selector != NO_SELECTOR)
-            sql_fail(search->store, "the job ids match too many jobs; ask for fewer at a time");
-        else if (search->matches->len > MOST_SELECTED && search->reader->may_see)
-            sql_fail(search->store, "over a million jobs match; ask for a shorter period");
+        while (selectors[first]->array_task < match.array_task)
+            first++;
+        for (uint32_t i = first; i < end && selectors[i]->array_task == match.array_task; i++)
+            keep(search, match, i);
     }
+    return end;
 }
 
 static struct statement *find_selected(struct store *store, const Query__Selector *selector)
 {
     const uint32_t id = selector->job_id;
 
-    if (selector->has_array_task)
-        return SQL(store, FIND("array_id = ? AND array_task = ?"), id, selector->array_task);
     if (selector->has_het_offset)
         return SQL(store, FIND("het_id = ? AND het_offset = ?"), id, selector->het_offset);
     return SQL(store, FIND("raw_id = ? OR array_id = ? OR het_id = ?"), id, id, id);
@@ -220,6 +240,64 @@ static void drop_unwanted(GArray *found)
     g_array_set_size(found, kept);
 }
 
+/* A test that a job passes if any of its rows in another table does. */
+struct sieve {
+    const char *select; /* the job, and a text */
+    bool (*applies)(const struct search *search, const struct match *match);
+    bool (*passes)(const struct search *search, const char *text);
+};
+
+static bool needs_nodes(G_GNUC_UNUSED const struct search *search, const struct match *match)
+{
+    return match->nodes_unknown;
+}
+
+static bool is_wanted_node(const struct search *search, const char *node)
+{
+    return g_hash_table_contains(search->nodes, node);
+}
+
+static bool needs_programs(const struct search *search, G_GNUC_UNUSED const struct match *match)
+{
+    return search->filter->n_programs > 0;
+}
+
+static bool is_wanted_program(const struct search *search, const char *program)
+{
+    return filter_takes_program(search->filter, program);
+}
+
+static const struct sieve sieves[] = {
+    {"SELECT job, node FROM records WHERE job" SQL_IN_BUNCH, needs_nodes, is_wanted_node},
+    {"SELECT job, program FROM steps WHERE job" SQL_IN_BUNCH, needs_programs, is_wanted_program},
+};
+
+static void sift(const struct search *search, const struct sieve *sieve)
+{
+    struct match *const matches = (void *)search->matches->data;
+
+    for (unsigned next = 0; next < search->matches->len;) {
+        struct match *bunch[SQL_BUNCH];
+        int64_t jobs[SQL_BUNCH];
+        size_t count = 0;
+        for (; next < search->matches->len && count < SQL_BUNCH; next++)
+            if (matches[next].wanted && sieve->applies(search, &matches[next])) {
+                matches[next].wanted = false;
+                bunch[count] = &matches[next];
+                jobs[count++] = matches[next].job;
+            }
+        if (count == 0)
+            return;
+        struct statement *const select = sql_start_bunch(search->store, sieve->select, jobs, count);
+        while (sql_row(select)) {
+            const int64_t job = sql_int(select);
+            const bool passes = sieve->passes(search, sql_text(select));
+            for (size_t i = 0; passes && i < count; i++)
+                bunch[i]->wanted |= jobs[i] == job;
+        }
+    }
+}
+
 GArray *find_jobs(struct store *store, const Query__Request *request,
                   const struct store_reader *reader)
 {
@@ -234,11 +312,18 @@ GArray *find_jobs(struct store *store, const Query__Request *request,
         g_hash_table_add(nodes, filter->nodes[i]);
     if (request->n_selectors == 0)
         collect(&search, find_recent(store, filter), NO_SELECTOR);
-    for (uint32_t i = 0; i < request->n_selectors; i++) {
-        collect(&search, find_selected(store, request->selectors[i]), i);
+    for (uint32_t i = 0; i < request->n_selectors;) {
+        if (request->selectors[i]->has_array_task) {
+            i = collect_tasks(&search, request, i);
+        } else {
+            collect(&search, find_selected(store, request->selectors[i]), i);
+            i++;
+        }
     }
     if (!request->duplicates)
         hide_duplicates(matches);
+    for (size_t i = 0; i < G_N_ELEMENTS(sieves); i++)
+        sift(&search, &sieves[i]);
     drop_unwanted(matches);
     g_array_sort(matches, compare_as_sacct);
     return matches;

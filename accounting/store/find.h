@@ -19,6 +19,7 @@ struct match {
     bool confirmed;
     bool resized;
     bool wanted;
+    bool nodes_unknown; /* Slurm has not told them, and the filter has some */
 };
 
 /* The request's filter, or one that takes every job. */

@@ -140,13 +140,6 @@ void job_changed(struct job_row *job, bool by_snapshot)
     job->ask_at = job->ask_at != ASK_NEVER ? MIN(job->ask_at, ask_at) : ask_at;
 }
 
-bool job_has_record(struct store *store, int64_t job, int64_t step, const char *node)
-{
-    return sql_value(sql_bind_text(
-        SQL(store, "SELECT 1 FROM records WHERE job = ? AND step = ? AND node = ?", job, step),
-        node));
-}
-
 void job_load_totals(struct store *store, int64_t job, struct totals *totals)
 {
     struct statement *const select = SQL(store, "SELECT {job totals} FROM jobs WHERE id = ?", job);
@@ -159,8 +152,7 @@ void job_load_totals(struct store *store, int64_t job, struct totals *totals)
 
 int64_t job_ask_time(uint64_t steps)
 {
-    return (int64_t)(clock_ns(CLOCK_REALTIME) / NS_PER_MS +
-                     MIN(steps * ASK_DELAY_MS_PER_STEP, LONGEST_ASK_DELAY_MS));
+    return ask_clock() + (int64_t)MIN(steps * ASK_DELAY_MS_PER_STEP, LONGEST_ASK_DELAY_MS);
 }
 
 void job_save_details(struct store *store, int64_t job, const Query__Details *details)

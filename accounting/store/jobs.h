@@ -53,9 +53,6 @@ void job_changed(struct job_row *job, bool by_snapshot);
 /* How many seconds time lies outside the span from first to last. */
 int64_t span_distance(int64_t time, int64_t first, int64_t last);
 
-/* Whether the job has a record of this step from this node. */
-bool job_has_record(struct store *store, int64_t job, int64_t step, const char *node);
-
 void job_load_totals(struct store *store, int64_t job, struct totals *totals);
 
 /* When to ask Slurm about a job of this many steps that has just changed. */

@@ -4,16 +4,13 @@
 #include "accounting/store/find.h"
 #include "accounting/store/jobs.h"
 #include "accounting/store/packing.h"
-#include "accounting/store/records.h"
+#include "accounting/store/reel.h"
 #include "accounting/store/report.h"
 
-enum { STEPS_AT_ONCE = 256, RECORDS_AT_ONCE = 64 };
+/* One statement reads the steps of all those jobs of a bunch that have few. */
+enum { STEPS_AT_ONCE = 256, FEW_STEPS = 64 };
 
-/* Each statement is a round trip to MariaDB, so one reads a bunch of jobs, and another the steps of
- * those that have few. */
-enum { BUNCH = 32, FEW_STEPS = 64 };
-#define EIGHT "?, ?, ?, ?, ?, ?, ?, ?"
-#define IN_BUNCH " IN (" EIGHT ", " EIGHT ", " EIGHT ", " EIGHT ")"
+#define STEPS "SELECT job, step, {step details}, {step totals} FROM steps WHERE job"
 
 struct answer {
     struct store *store;
@@ -47,51 +44,23 @@ static bool make_room(struct answer *answer)
     return !answer->failed;
 }
 
-static void add_record(struct answer *answer, int64_t row)
-{
-    g_autoptr(GBytes) blob = records_load_blob(answer->store, row);
-    Query__Item item = QUERY__ITEM__INIT;
-
-    if (!blob)
-        return;
-    item.has_record = true;
-    item.record.data = (uint8_t *)g_bytes_get_data(blob, &item.record.len);
-    packing_append_item(answer->page, &item);
-}
-
-/* A record's row can change between pages, so they go by their nodes. */
-static void add_records(struct answer *answer, int64_t job, int64_t step)
-{
-    g_autoptr(GString) next = g_string_new("");
-
-    for (bool more = true; more && make_room(answer);) {
-        g_autofree char *from = g_strdup(next->str);
-        struct statement *const select = sql_bind_text(
-            SQL(answer->store,
-                "SELECT node, id FROM records WHERE job = ? AND step = ? AND node >= ?"
-                " ORDER BY node LIMIT ?",
-                job, step),
-            from);
-        sql_bind_int(select, RECORDS_AT_ONCE);
-        for (int got = 0; got < RECORDS_AT_ONCE && answer->page->len < PACKING_PAGE_SIZE &&
-                          (more = sql_row(select));
-             got++) {
-            g_string_printf(next, "%s\1", sql_text(select));
-            add_record(answer, sql_int(select));
-        }
-        sql_stop(select);
-    }
-}
-
 /* The matches of one job. */
 struct choice {
     const struct match *matches;
     size_t count;
     int64_t job;
     bool whole;
-    bool purged;       /* any records that it still has are about to go */
-    bool has_steps;    /* among its items */
-    GByteArray *items; /* packed; NULL if the job is gone */
+    bool more_steps; /* are yet to be read */
+    int64_t next_step;
+    GByteArray *items; /* packed, and not yet in a page. NULL if the job is gone */
+    GArray *gaps;      /* in those */
+    struct reel *reel;
+};
+
+/* Where a step's records go among the items. */
+struct gap {
+    unsigned offset;
+    int64_t step;
 };
 
 static const Query__Selector *selector_of(const struct answer *answer, const struct match *match)
@@ -131,57 +100,37 @@ static void read_entry(struct statement *select, enum level level, struct entry 
     totals_to_message(&entry->totals, &entry->message, &entry->values);
 }
 
-/* Adds the step in the current row, if it is wanted. */
-static bool add_step(struct answer *answer, const struct choice *choice, struct statement *select,
-                     uint32_t step_id, GByteArray *page)
+/* Adds the step in the current row to the job's items, if it is wanted. */
+static void take_step(struct answer *answer, struct choice *choice, struct statement *select)
 {
+    const Query__Depth depth = answer->request->depth;
+    const int64_t number = sql_int(select);
     Query__Item item = QUERY__ITEM__INIT;
     Query__Step step = QUERY__STEP__INIT;
     struct entry entry;
 
-    step.step_id = step_id;
-    step.named = mark_selectors(answer, choice, &step_id);
-    if (answer->request->depth == QUERY__DEPTH__JOBS || !(step.named || choice->whole))
-        return false;
+    choice->next_step = number + 1;
+    step.step_id = (uint32_t)number;
+    step.named = mark_selectors(answer, choice, &step.step_id);
+    if (depth == QUERY__DEPTH__JOBS || !(step.named || choice->whole))
+        return;
     read_entry(select, LEVEL_STEP, &entry);
     /* The views of records add up to the job's totals, so they have all its steps. */
-    if (answer->request->depth == QUERY__DEPTH__STEPS &&
+    if (depth == QUERY__DEPTH__STEPS &&
         !filter_takes_step(find_filter(answer->request), &entry.details))
-        return false;
+        return;
     step.details = &entry.details;
     step.totals = &entry.message;
     item.step = &step;
-    packing_append_item(page, &item);
-    return true;
+    packing_append_item(choice->items, &item);
+    if (choice->reel->records > 0)
+        g_array_append_vals(choice->gaps, &(struct gap){choice->items->len, number}, 1);
 }
 
-static void add_steps(struct answer *answer, const struct choice *choice)
+/* Makes the job in the current row its first item. Returns how many steps it has. */
+static uint64_t take_job(struct answer *answer, struct choice *choice, struct statement *select)
 {
-    const int64_t most = answer->request->depth == QUERY__DEPTH__RECORDS ? 1 : STEPS_AT_ONCE;
-    int64_t step = INT64_MIN;
-
-    /* The statement starts afresh after each interruption. */
-    for (bool more = true; more && make_room(answer);) {
-        struct statement *const select = SQL(answer->store,
-                                             "SELECT step, {step details}, {step totals} FROM steps"
-                                             " WHERE job = ? AND step > ? ORDER BY step LIMIT ?",
-                                             choice->job, step, most);
-        bool wants_records = false;
-        for (int64_t got = 0; got < most && !wants_records &&
-                              answer->page->len < PACKING_PAGE_SIZE && (more = sql_row(select));
-             got++) {
-            step = sql_int(select);
-            wants_records = add_step(answer, choice, select, (uint32_t)step, answer->page) &&
-                            answer->request->depth == QUERY__DEPTH__RECORDS;
-        }
-        sql_stop(select);
-        if (wants_records && !choice->purged)
-            add_records(answer, choice->job, step);
-    }
-}
-
-static void add_job_row(struct answer *answer, struct choice *choice, struct statement *select)
-{
+    const Query__Depth depth = answer->request->depth;
     Query__Item item = QUERY__ITEM__INIT;
     Query__Job job = QUERY__JOB__INIT;
     struct entry entry;
@@ -189,67 +138,101 @@ static void add_job_row(struct answer *answer, struct choice *choice, struct sta
     job.cluster = (char *)sql_text(select);
     job.raw_id = (uint32_t)sql_int(select);
     job.uid = (uint32_t)sql_int(select);
-    job.has_purged = job.purged = choice->purged = sql_int(select) != 0;
+    job.has_purged = job.purged = sql_int(select) != 0;
     read_entry(select, LEVEL_JOB, &entry);
     job.whole = choice->whole = mark_selectors(answer, choice, NULL);
     job.details = &entry.details;
     job.totals = &entry.message;
     item.job = &job;
     choice->items = g_byte_array_new();
+    choice->gaps = g_array_new(false, false, sizeof(struct gap));
     packing_append_item(choice->items, &item);
-    choice->has_steps = answer->request->depth == QUERY__DEPTH__STEPS &&
-                        entry.totals.tally[TALLY_STEPS] <= FEW_STEPS;
-}
-
-/* The choice of a job that a statement has returned. */
-static struct choice *choice_of(struct choice *bunch, int64_t job)
-{
-    while (bunch->job != job)
-        bunch++;
-    return bunch;
+    /* A selector with a step counts as matched only if the step is there. */
+    choice->more_steps = depth != QUERY__DEPTH__JOBS || !choice->whole || choice->count > 1;
+    /* Any records that a purged job still has are about to go. */
+    if (depth == QUERY__DEPTH__RECORDS && !job.purged)
+        choice->reel->records = entry.totals.tally[TALLY_RECORDS];
+    return entry.totals.tally[TALLY_STEPS];
 }
 
 static void read_bunch(struct answer *answer, struct choice *bunch, size_t count)
 {
-    int64_t ids[BUNCH] = {0}; /* no job has the id 0 */
-    bool any_steps = false;
+    int64_t ids[SQL_BUNCH];
+    int64_t small[SQL_BUNCH];
+    size_t small_count = 0;
 
     for (size_t i = 0; i < count; i++)
         ids[i] = bunch[i].job;
-    struct statement *select = sql_bind_ints(
-        sql_start(answer->store, "SELECT id, cluster, raw_id, uid, stage >= " STAGE_SEALED ","
-                                 " {job details}, {job totals} FROM jobs WHERE id" IN_BUNCH),
-        ids, BUNCH);
-    while (sql_row(select))
-        add_job_row(answer, choice_of(bunch, sql_int(select)), select);
-
-    for (size_t i = 0; i < count; i++) {
-        ids[i] = bunch[i].has_steps ? bunch[i].job : 0;
-        any_steps |= bunch[i].has_steps;
-    }
-    if (!any_steps)
-        return;
-    select = sql_bind_ints(sql_start(answer->store,
-                                     "SELECT job, step, {step details}, {step totals} FROM steps"
-                                     " WHERE job" IN_BUNCH " ORDER BY job, step"),
-                           ids, BUNCH);
+    struct statement *select =
+        sql_start_bunch(answer->store,
+                        "SELECT id, cluster, raw_id, uid, stage >= " STAGE_SEALED ","
+                        " {job details}, {job totals} FROM jobs WHERE id" SQL_IN_BUNCH,
+                        ids, count);
     while (sql_row(select)) {
-        const struct choice *const choice = choice_of(bunch, sql_int(select));
-        add_step(answer, choice, select, (uint32_t)sql_int(select), choice->items);
+        struct choice *const choice = &bunch[sql_index(select, ids)];
+        if (take_job(answer, choice, select) <= FEW_STEPS && choice->more_steps) {
+            small[small_count++] = choice->job;
+            choice->more_steps = false;
+        }
     }
+    if (small_count == 0)
+        return;
+    select = sql_start_bunch(answer->store, STEPS SQL_IN_BUNCH " ORDER BY job, step", small,
+                             small_count);
+    while (sql_row(select))
+        take_step(answer, &bunch[sql_index(select, ids)], select);
+}
+
+static void read_steps(struct answer *answer, struct choice *choice)
+{
+    struct statement *const select =
+        SQL(answer->store, STEPS " = ? AND step >= ? ORDER BY step LIMIT ?", choice->job,
+            choice->next_step, STEPS_AT_ONCE);
+    int got = 0;
+
+    for (; sql_row(select); got++)
+        take_step(answer, &choice[sql_index(select, &choice->job)], select);
+    choice->more_steps = got == STEPS_AT_ONCE;
+}
+
+static void add_records(struct answer *answer, struct reel *reel, int64_t step)
+{
+    Query__Item item = QUERY__ITEM__INIT;
+
+    item.has_record = true;
+    for (GBytes *blob; make_room(answer) && (blob = reel_next(answer->store, reel, step));
+         g_bytes_unref(blob)) {
+        item.record.data = (uint8_t *)g_bytes_get_data(blob, &item.record.len);
+        packing_append_item(answer->page, &item);
+    }
+}
+
+/* Moves the job's items to pages, with the records in their gaps. */
+static void add_items(struct answer *answer, const struct choice *choice)
+{
+    unsigned done = 0;
+
+    for (unsigned i = 0; i < choice->gaps->len; i++) {
+        const struct gap gap = g_array_index(choice->gaps, struct gap, i);
+        g_byte_array_append(answer->page, choice->items->data + done, gap.offset - done);
+        add_records(answer, choice->reel, gap.step);
+        done = gap.offset;
+    }
+    g_byte_array_append(answer->page, choice->items->data + done, choice->items->len - done);
+    g_byte_array_set_size(choice->items, 0);
+    g_array_set_size(choice->gaps, 0);
 }
 
 static void add_job(struct answer *answer, struct choice *choice)
 {
-    g_autoptr(GByteArray) items = choice->items;
-
-    if (!items || !make_room(answer))
-        return;
-    g_byte_array_append(answer->page, items->data, items->len);
-    /* A selector with a step counts as matched only if the step is there. */
-    if (!choice->has_steps &&
-        (answer->request->depth != QUERY__DEPTH__JOBS || !choice->whole || choice->count > 1))
-        add_steps(answer, choice);
+    for (bool more = choice->items; more && make_room(answer); more = choice->more_steps) {
+        if (choice->more_steps)
+            read_steps(answer, choice);
+        add_items(answer, choice);
+    }
+    g_clear_pointer(&choice->items, g_byte_array_unref);
+    g_clear_pointer(&choice->gaps, g_array_unref);
+    reel_clear(choice->reel);
 }
 
 static void add_jobs(struct answer *answer, const GArray *found)
@@ -257,14 +240,19 @@ static void add_jobs(struct answer *answer, const GArray *found)
     const struct match *const matches = (const void *)found->data;
 
     for (size_t i = 0; i < found->len && !answer->failed;) {
-        struct choice bunch[BUNCH] = {0};
+        struct choice bunch[SQL_BUNCH];
+        struct reel reels[SQL_BUNCH];
         size_t count = 0;
-        for (; i < found->len && count < BUNCH; count++) {
-            bunch[count] = (struct choice){.matches = &matches[i], .job = matches[i].job};
-            for (; i < found->len && matches[i].job == bunch[count].job; i++)
+        for (; i < found->len && count < SQL_BUNCH; count++) {
+            const int64_t job = matches[i].job;
+            reels[count] = (struct reel){.job = job};
+            bunch[count] = (struct choice){&matches[i], .job = job, .next_step = INT64_MIN,
+                                           .reel = &reels[count]};
+            for (; i < found->len && matches[i].job == job; i++)
                 bunch[count].count++;
         }
         read_bunch(answer, bunch, count);
+        reels_read_ahead(answer->store, reels, count);
         for (size_t j = 0; j < count; j++)
             add_job(answer, &bunch[j]);
     }

@@ -3,7 +3,7 @@
 #include "accounting/store/blob.h"
 
 /* A piece's id is its record's times MOST_PIECES, plus its number. */
-enum { PIECE_SIZE = 1000, MOST_PIECES = 1 << 17 };
+enum { PIECE_SIZE = 1000, MOST_PIECES = 1 << 17, PIECES_AHEAD = 4096 };
 
 G_STATIC_ASSERT(BLOB_MAX_SIZE / PIECE_SIZE < MOST_PIECES);
 
@@ -64,20 +64,65 @@ void records_put(struct sheet *sheet, struct record_row *record, GBytes *blob)
                                data + done, MIN(size - done, PIECE_SIZE)));
 }
 
-GBytes *records_load_blob(struct store *store, int64_t row)
+int64_t records_find(struct store *store, int64_t job, int64_t step, const char *node)
 {
-    struct statement *const select =
-        SQL(store, "SELECT data FROM pieces WHERE id >= ? AND id < ? ORDER BY id", PIECES_OF(row));
-    g_autoptr(GByteArray) blob = g_byte_array_new();
+    return sql_value(sql_bind_text(
+        SQL(store, "SELECT id FROM records WHERE job = ? AND step = ? AND node = ?", job, step),
+        node));
+}
+
+static void keep_blob(GByteArray *bytes, int64_t row, const int64_t *rows, GBytes **blobs)
+{
+    size_t i = 0;
+
+    if (bytes->len == 0)
+        return;
+    while (rows[i] != row)
+        i++;
+    blobs[i] = g_bytes_new(bytes->data, bytes->len);
+    g_byte_array_set_size(bytes, 0);
+}
+
+/* Reads up to room pieces, keeps the blobs that came whole, and returns the room that is left. */
+static int64_t load_some(struct store *store, const int64_t *rows, unsigned count, GBytes **blobs,
+                         int64_t room)
+{
+    struct statement *const select = sql_start_any(
+        store, "SELECT id, data FROM pieces", "id >= ? AND id < ?", count, " ORDER BY id LIMIT ?");
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    int64_t current = 0;
     size_t size;
 
-    while (sql_row(select)) {
+    for (unsigned i = 0; i < count; i++)
+        sql_bind_ints(select, (const int64_t[]){PIECES_OF(rows[i])}, 2);
+    for (sql_bind_int(select, room); sql_row(select); room--) {
+        const int64_t row = sql_int(select) / MOST_PIECES;
         const uint8_t *const piece = sql_blob(select, &size);
-        g_byte_array_append(blob, piece, (unsigned)size);
+        if (row != current)
+            keep_blob(bytes, current, rows, blobs);
+        current = row;
+        g_byte_array_append(bytes, piece, (unsigned)size);
     }
-    if (blob->len == 0 || sql_failed(store))
-        return NULL;
-    return g_byte_array_free_to_bytes(g_steal_pointer(&blob));
+    if (room > 0 && !sql_failed(store))
+        keep_blob(bytes, current, rows, blobs);
+    return room;
+}
+
+void records_load_blobs(struct store *store, const int64_t *rows, unsigned count, GBytes **blobs)
+{
+    const unsigned at_once = sql_keys_at_once(store);
+    int64_t room = PIECES_AHEAD;
+
+    for (unsigned i = 0; i < count && room > 0; i += at_once)
+        room = load_some(store, rows + i, MIN(count - i, at_once), blobs + i, room);
+}
+
+GBytes *records_load_blob(struct store *store, int64_t row)
+{
+    GBytes *blob = NULL;
+
+    load_some(store, &row, 1, &blob, MOST_PIECES + 1);
+    return blob;
 }
 
 Record__Node *records_load(struct store *store, int64_t row)

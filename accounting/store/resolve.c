@@ -5,6 +5,7 @@
 #include "accounting/store/fold.h"
 #include "accounting/store/follow.h"
 #include "accounting/store/jobs.h"
+#include "accounting/store/records.h"
 
 enum {
     TOO_FAR = 3 * CLOCK_SLACK,
@@ -133,7 +134,7 @@ static int64_t place_record(const struct resolver *resolver, int64_t record)
     if (!row || row->details.submit_time == resolver->job->submit_time)
         return 0;
     const int64_t target = job_for_row(resolver, row);
-    if (job_has_record(store, target, step, node) ||
+    if (records_find(store, target, step, node) ||
         !can_change(store, target, resolver->job->raw_id))
         return 0;
     sql_run(SQL(store, "UPDATE records SET job = ? WHERE id = ?", target, record));

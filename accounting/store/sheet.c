@@ -108,7 +108,7 @@ static void read_rows(struct sheet *sheet, const struct page *page, const GPtrAr
 {
     const struct sheet_table *const table = page->table;
     struct statement *const select =
-        sql_start_any(sheet->store, table->select, table->condition, rows->len);
+        sql_start_any(sheet->store, table->select, table->condition, rows->len, "");
 
     for (unsigned i = 0; i < rows->len; i++) {
         const struct row_key *const key = rows->pdata[i];

@@ -160,14 +160,24 @@ struct statement *sql_start(struct store *store, const char *text)
     return statement;
 }
 
+struct statement *sql_start_bunch(struct store *store, const char *text, const int64_t *ids,
+                                  size_t count)
+{
+    struct statement *const statement = sql_start(store, text);
+
+    for (size_t i = 0; i < SQL_BUNCH; i++)
+        sql_bind_int(statement, i < count ? ids[i] : -1);
+    return statement;
+}
+
 struct statement *sql_start_any(struct store *store, const char *select, const char *condition,
-                                unsigned count)
+                                unsigned count, const char *rest)
 {
     g_autoptr(GString) text = g_string_new(select);
 
     for (unsigned i = 0; i < count; i++)
-        g_string_append_printf(text, " %s %s", i == 0 ? "WHERE" : "OR", condition);
-    return sql_start(store, g_intern_string(text->str));
+        g_string_append(g_string_append(text, i == 0 ? " WHERE " : " OR "), condition);
+    return sql_start(store, g_intern_string(g_string_append(text, rest)->str));
 }
 
 unsigned sql_keys_at_once(const struct store *store)
@@ -260,6 +270,16 @@ int64_t sql_int(struct statement *statement)
 
     sql_optional(statement, &value);
     return value;
+}
+
+size_t sql_index(struct statement *statement, const int64_t *ids)
+{
+    const int64_t id = sql_int(statement);
+    size_t index = 0;
+
+    while (ids[index] != id)
+        index++;
+    return index;
 }
 
 static const void *read_bytes(struct statement *statement, size_t *size, bool text)

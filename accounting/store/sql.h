@@ -37,10 +37,19 @@ struct statement *sql_start(struct store *store, const char *text);
     sql_bind_ints(sql_start(store, text), (const int64_t[]){__VA_ARGS__}, \
                   sizeof((const int64_t[]){__VA_ARGS__}) / sizeof(int64_t))
 
-/* For select, and then a WHERE that takes a row if it fits any of count conditions. To look up many
- * keys, give sql_keys_at_once of them at a time. */
+/* Each statement is a round trip to MariaDB, so rows are best read in bunches. For a text whose
+ * first parameters are those of SQL_IN_BUNCH. It takes up to SQL_BUNCH ids, none of them negative.
+ */
+enum { SQL_BUNCH = 32 };
+#define SQL_EIGHT "?, ?, ?, ?, ?, ?, ?, ?"
+#define SQL_IN_BUNCH " IN (" SQL_EIGHT ", " SQL_EIGHT ", " SQL_EIGHT ", " SQL_EIGHT ")"
+struct statement *sql_start_bunch(struct store *store, const char *text, const int64_t *ids,
+                                  size_t count);
+
+/* For other keys: select, a WHERE that takes a row if it fits any of count conditions, and the
+ * rest. Give sql_keys_at_once of them at a time. */
 struct statement *sql_start_any(struct store *store, const char *select, const char *condition,
-                                unsigned count);
+                                unsigned count, const char *rest);
 unsigned sql_keys_at_once(const struct store *store);
 
 /* These return the statement. What they bind must outlive its run. */
@@ -61,6 +70,9 @@ int64_t sql_int(struct statement *statement);
 bool sql_optional(struct statement *statement, int64_t *value);
 const char *sql_text(struct statement *statement);
 const void *sql_blob(struct statement *statement, size_t *size);
+
+/* Reads an integer that is known to be among ids, and returns its place there. */
+size_t sql_index(struct statement *statement, const int64_t *ids);
 
 /* Each of these runs the whole statement. */
 void sql_run(struct statement *statement);

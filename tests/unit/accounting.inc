@@ -21,6 +21,11 @@ tests_unit_store_records_SOURCES = tests/unit/store_records.c
 tests_unit_store_records_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
 tests_unit_store_records_LDADD = bench/libsynthetic.la $(scratch_libs)
 
+check_PROGRAMS += tests/unit/store_listing
+tests_unit_store_listing_SOURCES = tests/unit/store_listing.c
+tests_unit_store_listing_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
+tests_unit_store_listing_LDADD = $(scratch_libs)
+
 check_PROGRAMS += tests/unit/store_sql
 tests_unit_store_sql_SOURCES = tests/unit/store_sql.c
 tests_unit_store_sql_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
