@@ -11,6 +11,7 @@ report_sources = \
 	accounting/report/plan.c accounting/report/plan.h \
 	accounting/report/sum.c accounting/report/sum.h \
 	accounting/report/tab.c accounting/report/tab.h \
+	accounting/report/top.c accounting/report/top.h \
 	accounting/report/verdict.c accounting/report/verdict.h
 report_built = accounting/report/book.pb-c.c accounting/report/book.pb-c.h \
 	accounting/report/stems.inc

@@ -12,7 +12,7 @@
 #include "common/clock.h"
 
 /* No job is that long, but one with a node whose clock was never set can seem so. */
-enum { LONGEST_LIFE = 2 * 366 * 24 * 3600 };
+enum { LONGEST_LIFE = 2 * 366 * S_PER_DAY };
 
 static void set_key(struct entry *entry, enum key key, const char *text)
 {
@@ -206,8 +206,26 @@ static void finish_calls(GHashTable *calls, GHashTable *folded)
     }
 }
 
-void entry_add_records(struct entry *entry, const Query__Job *job, const struct totals *totals,
-                       const Record__Node *(*next)(void *context), void *context)
+static void conclude(struct entry *entry, struct exam *exam, const struct totals *totals)
+{
+    const struct exam_result result = exam_finish(exam, totals);
+
+    set_key(entry, KEY_CAUSE, verdicts[cause_of(&result.symptoms)].name);
+    exam_destroy(exam);
+}
+
+void entry_add_cause(struct entry *entry, const struct totals *totals, record_source *next,
+                     void *context)
+{
+    struct exam *const exam = exam_create(NULL, NULL);
+
+    for (const Record__Node *record; (record = next(context));)
+        exam_add(exam, record);
+    conclude(entry, exam, totals);
+}
+
+void entry_add_parts(struct entry *entry, const struct totals *totals,
+                     const struct allocation *allocation, record_source *next, void *context)
 {
     g_autoptr(GHashTable) nodes = parts_create();
     g_autoptr(GHashTable) calls = parts_create();
@@ -219,12 +237,10 @@ void entry_add_records(struct entry *entry, const Query__Job *job, const struct 
         add_to_calls(calls, folded, record);
         exam_add(exam, record);
     }
-    const struct exam_result result = exam_finish(exam, totals);
-    set_key(entry, KEY_CAUSE, verdicts[cause_of(&result.symptoms)].name);
-    exam_destroy(exam);
-    if (job->details->node_list)
-        hostlist_each(job->details->node_list, note_node, nodes);
-    deal_core_seconds(nodes, &entry->sum, job->details->alloc_cpus);
+    conclude(entry, exam, totals);
+    if (allocation->node_list)
+        hostlist_each(allocation->node_list, note_node, nodes);
+    deal_core_seconds(nodes, &entry->sum, allocation->cpus);
     finish_calls(calls, folded);
     entry->parts[PARTS_NODES] = parts_pack(nodes);
     entry->parts[PARTS_CALLS] = parts_pack(calls);

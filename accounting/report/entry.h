@@ -18,9 +18,20 @@ struct entry *entry_create(const Query__Job *job, const struct totals *totals, c
                            int64_t now);
 void entry_destroy(struct entry *entry);
 
-/* Adds what only the job's records tell. next returns each in turn, step by step, and then NULL. */
-void entry_add_records(struct entry *entry, const Query__Job *job, const struct totals *totals,
-                       const Record__Node *(*next)(void *context), void *context);
+/* What Slurm gave a job. */
+struct allocation {
+    char *node_list; /* or NULL */
+    int64_t cpus;
+};
+
+/* Returns each of a job's records in turn, step by step, and then NULL. */
+typedef const Record__Node *record_source(void *context);
+
+/* These add what only the job's records tell: its cause alone, or its parts too. */
+void entry_add_cause(struct entry *entry, const struct totals *totals, record_source *next,
+                     void *context);
+void entry_add_parts(struct entry *entry, const struct totals *totals,
+                     const struct allocation *allocation, record_source *next, void *context);
 
 /* These leave out the parts. entry_unpack returns NULL if the bytes are corrupt. */
 GBytes *entry_pack(const struct entry *entry);

@@ -5,13 +5,15 @@
 
 #include "common/hash.h"
 
-/* Each report may have this many groups. All reports of a process share MOST_GROUPS more. */
+/* The tables of each report may have this many groups. All reports of a process share MOST_GROUPS
+ * more. */
 enum { OWN_GROUPS = 10000 };
 
 static atomic_uint shared_groups;
 
 struct groups {
     struct key_list keys;
+    unsigned own;
     GHashTable *set;
     GByteArray *wanted; /* a struct group_sum to look up, whose sum stays zero */
 };
@@ -45,12 +47,13 @@ static int same_group(const void *left, const void *right)
     return a->shape == b->shape && a->size == b->size && memcmp(a->texts, b->texts, a->size) == 0;
 }
 
-struct groups *groups_create(const struct key_list *keys)
+struct groups *groups_create(const struct key_list *keys, unsigned tables)
 {
     static const struct group_sum nothing;
     struct groups *const groups = g_new(struct groups, 1);
 
-    *groups = (struct groups){*keys, g_hash_table_new_full(hash_group, same_group, g_free, NULL),
+    *groups = (struct groups){*keys, OWN_GROUPS / tables,
+                              g_hash_table_new_full(hash_group, same_group, g_free, NULL),
                               g_byte_array_new()};
     g_byte_array_append(groups->wanted, (const uint8_t *)&nothing, sizeof nothing);
     return groups;
@@ -60,15 +63,15 @@ void groups_destroy(struct groups *groups)
 {
     if (!groups)
         return;
-    shared_groups -= MAX(g_hash_table_size(groups->set), OWN_GROUPS) - OWN_GROUPS;
+    shared_groups -= MAX(g_hash_table_size(groups->set), groups->own) - groups->own;
     g_hash_table_unref(groups->set);
     g_byte_array_unref(groups->wanted);
     g_free(groups);
 }
 
-static bool take_room(unsigned count)
+static bool take_room(const struct groups *groups)
 {
-    if (count < OWN_GROUPS || ++shared_groups <= MOST_GROUPS)
+    if (g_hash_table_size(groups->set) < groups->own || ++shared_groups <= MOST_GROUPS)
         return true;
     shared_groups--;
     return false;
@@ -87,7 +90,7 @@ struct sum *groups_find(struct groups *groups, const struct labels *labels, uint
     wanted->shape = shape;
     wanted->size = groups->wanted->len - head;
     struct group_sum *group = g_hash_table_lookup(groups->set, wanted);
-    if (!group && take_room(g_hash_table_size(groups->set))) {
+    if (!group && take_room(groups)) {
         group = memcpy(g_malloc(sizeof *group + wanted->size), wanted, groups->wanted->len);
         g_hash_table_add(groups->set, group);
     }

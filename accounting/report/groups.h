@@ -28,7 +28,8 @@ void key_list_add(struct key_list *list, enum key key);
 
 struct groups;
 
-struct groups *groups_create(const struct key_list *keys);
+/* For one of so many tables of a report. */
+struct groups *groups_create(const struct key_list *keys, unsigned tables);
 void groups_destroy(struct groups *groups);
 
 /* Adds the group if it is new, or returns NULL if there are too many. */

@@ -30,13 +30,14 @@ static bool add_key(struct tab *tab, const char *word, struct error *error)
     return true;
 }
 
-bool tab_init(struct tab *tab, char *const *words, size_t count, struct error *error)
+bool tab_init(struct tab *tab, char *const *words, size_t count, unsigned tables,
+              struct error *error)
 {
     *tab = (struct tab){.grain = FROM_SITE, .parts = PARTS_NONE};
     for (size_t i = 0; i < count; i++)
         if (!add_key(tab, words[i], error))
             return false;
-    tab->groups = groups_create(&tab->keys);
+    tab->groups = groups_create(&tab->keys, tables);
     return true;
 }
 

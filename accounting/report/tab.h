@@ -1,4 +1,4 @@
-/* Adds up one report from entries, and from the store's sums of days and months. */
+/* Adds up one table of a report from entries, and from the store's sums of days and months. */
 #ifndef MPIACCT_REPORT_TAB_H
 #define MPIACCT_REPORT_TAB_H
 
@@ -13,8 +13,10 @@ struct tab {
     const char *failure; /* or NULL */
 };
 
-/* Takes the words of the keys. Call tab_clear afterwards, also if it fails. */
-bool tab_init(struct tab *tab, char *const *words, size_t count, struct error *error);
+/* Takes the words of the keys, for one of so many tables. Call tab_clear afterwards, also if it
+ * fails. */
+bool tab_init(struct tab *tab, char *const *words, size_t count, unsigned tables,
+              struct error *error);
 void tab_clear(struct tab *tab);
 
 /* Adds a piece's sum, or if the keys need them its parts. */

@@ -2,9 +2,10 @@
 
 #include "accounting/store/entries.h"
 #include "accounting/store/sums.h"
+#include "common/clock.h"
 
 /* A batch ends early once its parts, for each of their days, come to this many packed bytes. */
-enum { MOST_WORK = 4 << 20, DAY = 24 * 3600 };
+enum { MOST_WORK = 4 << 20 };
 
 struct booking {
     int64_t job;
@@ -53,7 +54,22 @@ static size_t work_of(const struct entry *entry)
 
     for (enum part_kind kind = 0; entry && kind < PARTS_NONE; kind++)
         size += entry->parts[kind] ? g_bytes_get_size(entry->parts[kind]) : 0;
-    return entry ? size * (size_t)(1 + (entry->life.end - entry->life.start) / DAY) : 0;
+    return entry ? size * (size_t)(1 + (entry->life.end - entry->life.start) / S_PER_DAY) : 0;
+}
+
+struct batch {
+    GArray *bookings;
+    size_t made;
+    size_t work;
+};
+
+static bool take_entry(void *context, size_t index, struct entry *entry)
+{
+    struct batch *const batch = context;
+
+    g_array_index(batch->bookings, struct booking, index).entry = entry;
+    batch->made++;
+    return (batch->work += work_of(entry)) < MOST_WORK;
 }
 
 static void prepare(struct store *store, const char *cluster, int64_t before, unsigned most,
@@ -64,20 +80,20 @@ static void prepare(struct store *store, const char *cluster, int64_t before, un
             "SELECT id, raw_id, changes, active_until FROM jobs WHERE stage = " STAGE_UNBOOKED
             " AND active_until < ? AND cluster = ? ORDER BY active_until LIMIT ?",
             before);
-    struct entry_maker maker = {.now = before, .with_records = true};
+    g_autoptr(GArray) jobs = g_array_new(false, false, sizeof(int64_t));
+    struct batch batch = {.bookings = bookings};
 
     sql_bind_int(sql_bind_text(select, cluster), most);
-    for (size_t work = 0; work < MOST_WORK && sql_row(select);) {
+    while (sql_row(select)) {
         struct booking booking = {.job = sql_int(select)};
         booking.raw_id = sql_int(select);
         booking.changes = sql_int(select);
         booking.end = sql_int(select);
-        booking.entry = entries_make(store, booking.job, &maker);
         g_array_append_val(bookings, booking);
-        work += work_of(booking.entry);
+        g_array_append_val(jobs, booking.job);
     }
-    sql_stop(select);
-    g_clear_pointer(&maker.users, g_hash_table_unref);
+    entries_make(store, jobs, &(struct entry_maker){before, true, NULL, take_entry, &batch});
+    g_array_set_size(bookings, (unsigned)batch.made);
 }
 
 /* Marks the jobs that are still as they were when their entries were made. On MariaDB each question
@@ -101,7 +117,7 @@ static void check_bookings(struct store *store, const char *cluster, GArray *boo
         if (!booking || sql_int(select) != booking->raw_id || sql_int(select) != booking->changes)
             continue;
         booking->fresh = true;
-        booking->old = sql_int(select) ? entries_load(store, booking->job, true) : NULL;
+        booking->old = sql_int(select) ? entries_load(store, booking->job) : NULL;
     }
 }
 
@@ -170,7 +186,7 @@ bool store_book(struct store *store, const char *cluster, int64_t before, unsign
 
 void book_forget(struct store *store, int64_t job)
 {
-    struct entry *const old = entries_load(store, job, true);
+    struct entry *const old = entries_load(store, job);
     g_autoptr(GTimeZone) zone = old ? books_load(store, old->labels.key[KEY_CLUSTER]).zone : NULL;
 
     if (zone) {

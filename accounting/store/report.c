@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "accounting/report/tab.h"
+#include "accounting/report/top.h"
 #include "accounting/store/book.h"
 #include "accounting/store/entries.h"
 #include "accounting/store/filter.h"
@@ -11,18 +11,24 @@
 #include "accounting/store/sums.h"
 #include "common/clock.h"
 
-enum { QUIET_SECONDS = 5, MOST_TOP_JOBS = 10000, SLICES = 64 };
+enum { QUIET_SECONDS = 5, MOST_TOP_JOBS = 10000, MOST_TABLES = 32, SLICES = 64 };
+
+struct table {
+    struct tab tab;
+    GArray *plan; /* for the cluster in hand. NULL for the list of jobs */
+};
 
 struct report {
     struct store *store;
     const struct store_reader *reader;
     Query__Filter filter; /* with no limits of time */
     struct span period;
-    struct tab tab;
-    enum origin grain; /* the coarsest that will do */
-    struct entry_maker maker;
-    size_t top_count;
-    GSequence *top; /* of struct contender, the least first */
+    struct table tables[MOST_TABLES];
+    unsigned table_count;
+    bool needs_parts[PARTS_NONE];
+    bool needs_all_records; /* of the unbooked jobs */
+    struct top *top;        /* if a table lists jobs */
+    struct tab *top_tab;
     Query__Scope scope;
     uint64_t last_word;
 };
@@ -33,16 +39,20 @@ struct leg {
     const char *cluster;
     struct books books;
     struct span period;
-    GArray *plan;
-    GHashTable *unbooked; /* the ids of those jobs */
+    GHashTable *unbooked; /* the ids of those jobs that also have an entry */
 };
 
-/* For a place among the jobs that lost most. */
-struct contender {
-    wide lost;
-    struct span period;
-    struct entry *entry;
-};
+#define EACH_TABLE(each, report)                   \
+    for (struct table * (each) = (report)->tables; \
+         (each) < (report)->tables + (report)->table_count; (each)++)
+
+static const char *failure_of(struct report *report)
+{
+    EACH_TABLE (table, report)
+        if (table->tab.failure)
+            return table->tab.failure;
+    return NULL;
+}
 
 /* Whether to go on. An empty page now and then tells the reader that we are still at work. */
 static bool proceed(struct report *report)
@@ -55,7 +65,7 @@ static bool proceed(struct report *report)
         if (!reader->take_page(reader->context, (const uint8_t *)"", 0, &error))
             sql_fail(report->store, error.text);
     }
-    return !sql_failed(report->store) && !report->tab.failure;
+    return !sql_failed(report->store) && !failure_of(report);
 }
 
 static bool may_see(const struct store_reader *reader, uint32_t uid, const char *account)
@@ -63,9 +73,8 @@ static bool may_see(const struct store_reader *reader, uint32_t uid, const char 
     return !reader->may_see || reader->may_see(reader->context, uid, account);
 }
 
-static bool takes(const void *context, const struct labels *labels)
+static bool takes(const struct report *report, const struct labels *labels)
 {
-    const struct report *const report = context;
     const char *const *const key = labels->key;
     const struct candidate job = {.cluster = key[KEY_CLUSTER],
                                   .account = key[KEY_ACCOUNT],
@@ -79,144 +88,215 @@ static bool takes(const void *context, const struct labels *labels)
             may_see(report->reader, labels->uid, *job.account ? job.account : NULL));
 }
 
-static void contender_destroy(void *contender)
+/* Adds (1) or takes out (-1) an entry's share of a span, which is made of whole pieces. */
+static void post_entry(struct report *report, const struct entry *entry, int sign, struct span span)
 {
-    entry_destroy(((struct contender *)contender)->entry);
-    g_free(contender);
-}
-
-static int compare_contenders(const void *left, const void *right, G_GNUC_UNUSED void *unused)
-{
-    const struct contender *const a = left;
-    const struct contender *const b = right;
-
-    return (a->lost > b->lost) - (a->lost < b->lost);
-}
-
-/* What a job must have lost more than to count. */
-static wide least_to_enter(const struct report *report)
-{
-    if (!report->top)
-        return -1;
-    if ((size_t)g_sequence_get_length(report->top) < report->top_count)
-        return 0;
-    return ((const struct contender *)g_sequence_get(g_sequence_get_begin_iter(report->top)))->lost;
-}
-
-/* Takes the entry, which may be NULL, and adds (1) or takes out (-1) its share of the pieces. */
-static void count_entry(const struct leg *leg, struct entry *entry, int sign, unsigned first,
-                        unsigned end)
-{
-    struct report *const report = leg->report;
-
-    if (!entry || !takes(report, &entry->labels)) {
-        entry_destroy(entry);
-    } else if (report->top) {
-        const struct contender contender = {
-            span_share(entry->sum.amount[AMOUNT_LOST_CORE_TIME], entry->life, leg->period),
-            leg->period, entry};
-        g_sequence_insert_sorted(report->top, g_memdup2(&contender, sizeof contender),
-                                 compare_contenders, NULL);
-        if (contender.lost == 0 || (size_t)g_sequence_get_length(report->top) > report->top_count)
-            g_sequence_remove(g_sequence_get_begin_iter(report->top));
-    } else {
-        first = MAX(first, plan_find(leg->plan, entry->life.start));
+    EACH_TABLE (table, report) {
+        if (!table->plan)
+            continue;
+        const unsigned first = plan_find(table->plan, MAX(span.start, entry->life.start));
+        const unsigned end = plan_find(table->plan, span.end);
         if (first < end)
-            tab_add_entry(&report->tab, &g_array_index(leg->plan, struct piece, first), end - first,
-                          entry, sign);
-        entry_destroy(entry);
+            tab_add_entry(&table->tab, &g_array_index(table->plan, struct piece, first),
+                          end - first, entry, sign);
     }
 }
 
+/* Takes the entry. */
+static void offer_entry(const struct leg *leg, struct entry *entry)
+{
+    struct top *const top = leg->report->top;
+
+    if (top && top_admits(top, entry, leg->period))
+        top_add(top, entry, leg->period);
+    else
+        entry_destroy(entry);
+}
+
+/* Takes the entry, which may be NULL, and returns it if it counts. */
+static struct entry *screen(const struct report *report, struct entry *entry)
+{
+    if (entry && !takes(report, &entry->labels))
+        g_clear_pointer(&entry, entry_destroy);
+    return entry;
+}
+
+static bool wants_records(void *context, const struct entry *entry)
+{
+    const struct leg *const leg = context;
+    const struct report *const report = leg->report;
+
+    return (report->needs_all_records ||
+            (report->top && top_admits(report->top, entry, leg->period))) &&
+           takes(report, &entry->labels);
+}
+
+static bool take_made(void *context, G_GNUC_UNUSED size_t index, struct entry *made)
+{
+    const struct leg *const leg = context;
+    struct entry *const entry = screen(leg->report, made);
+
+    if (entry) {
+        post_entry(leg->report, entry, 1, leg->period);
+        offer_entry(leg, entry);
+    }
+    return proceed(leg->report);
+}
+
 /* Those that ran on into the period, or did so as they were last booked. */
-static void count_unbooked(const struct leg *leg)
+static void count_unbooked(struct leg *leg)
 {
     struct report *const report = leg->report;
-    struct store *const store = report->store;
-    const bool with_parts = report->tab.parts != PARTS_NONE;
+    const bool *const parts = report->needs_parts;
+    g_autoptr(GArray) jobs = g_array_new(false, false, sizeof(int64_t));
     struct statement *const select = sql_bind_text(
-        SQL(store,
-            "SELECT j.id, e.job IS NOT NULL, j.active_until >= ?"
-            " AND COALESCE(j.start_time, 0) < ? FROM jobs j LEFT JOIN entries e ON e.job = j.id"
+        SQL(report->store,
+            "SELECT j.id, j.active_until >= ? AND COALESCE(j.start_time, 0) < ?, " ENTRY_COLUMNS
+            " FROM jobs j LEFT JOIN entries e ON e.job = j.id"
             " WHERE j.stage = " STAGE_UNBOOKED " AND j.cluster = ?",
-            leg->period.start, leg->period.end),
+            leg->period.start, leg->period.end, parts[PARTS_NODES], parts[PARTS_CALLS]),
         leg->cluster);
 
     while (proceed(report) && sql_row(select)) {
         const int64_t job = sql_int(select);
-        const bool was_booked = sql_int(select);
-        if (was_booked && report->top)
-            g_hash_table_add(leg->unbooked, g_memdup2(&job, sizeof job));
-        else if (was_booked)
-            count_entry(leg, entries_load(store, job, with_parts), -1, 0, leg->plan->len);
         if (sql_int(select))
-            count_entry(leg, entries_make(store, job, &report->maker), 1, 0, leg->plan->len);
+            g_array_append_val(jobs, job);
+        struct entry *const old = screen(report, entries_read(report->store, select));
+        if (!old)
+            continue;
+        g_hash_table_add(leg->unbooked, g_memdup2(&job, sizeof job));
+        post_entry(report, old, -1, leg->period);
+        entry_destroy(old);
     }
     sql_stop(select);
+    entries_make(report->store, jobs,
+                 &(struct entry_maker){report->scope.now, parts[PARTS_NODES] || parts[PARTS_CALLS],
+                                       wants_records, take_made, leg});
 }
 
-static struct span span_of(const struct leg *leg, unsigned first, unsigned end)
-{
-    return (struct span){g_array_index(leg->plan, struct piece, first).span.start,
-                         g_array_index(leg->plan, struct piece, end - 1).span.end};
-}
+#define BOOKED(columns)                                                                         \
+    "SELECT " columns " FROM entries e WHERE end_time > ? AND end_time <= ? AND start_time < ?" \
+    " AND lost > ? AND cluster = ?"
 
-/* The booked jobs that ended within ends, one by one, for the pieces from first to before end. */
-static void count_slice(const struct leg *leg, struct span ends, unsigned first, unsigned end)
+/* There are no sums for a part of a day, so the booked jobs count one by one. */
+static void count_entries(const struct leg *leg, struct span span)
 {
     struct report *const report = leg->report;
-    const struct span span = span_of(leg, first, end);
-    wide least = least_to_enter(report);
     struct statement *const select =
-        sql_bind_text(SQL(report->store,
-                          "SELECT job, start_time, end_time, lost FROM entries WHERE end_time > ?"
-                          " AND end_time <= ? AND start_time < ? AND lost > ? AND cluster = ?",
-                          ends.start, ends.end, span.end, (int64_t)least),
+        sql_bind_text(SQL(report->store, BOOKED(ENTRY_COLUMNS), report->needs_parts[PARTS_NODES],
+                          report->needs_parts[PARTS_CALLS], span.start,
+                          span.end + leg->books.longest, span.end, -1),
                       leg->cluster);
 
     while (proceed(report) && sql_row(select)) {
-        const int64_t job = sql_int(select);
-        struct span life = {.start = sql_int(select)};
-        life.end = sql_int(select);
-        if (span_share(sql_int(select), life, span) <= least ||
-            g_hash_table_contains(leg->unbooked, &job))
-            continue;
-        count_entry(leg, entries_load(report->store, job, report->tab.parts != PARTS_NONE), 1,
-                    first, end);
-        least = least_to_enter(report);
+        struct entry *const entry = screen(report, entries_read(report->store, select));
+        if (entry)
+            post_entry(report, entry, 1, span);
+        entry_destroy(entry);
     }
     sql_stop(select);
 }
 
-/* For a list of jobs it goes in slices, so that the database can skip those that lost too little.
- */
-static void count_entries(const struct leg *leg, unsigned first, unsigned end)
-{
-    const struct span span = span_of(leg, first, end);
-    const int64_t last_end = span.end + leg->books.longest;
-    const int64_t slice = (last_end - span.start) / (leg->report->top ? SLICES : 1) + 1;
-
-    for (int64_t time = span.start; time < last_end; time += slice)
-        count_slice(leg, (struct span){time, time + slice}, first, end);
-}
-
-static void count_sums(const struct leg *leg, const struct piece *piece)
+/* It goes in slices, so that the database can skip the jobs that lost too little. */
+static void rank_booked(const struct leg *leg)
 {
     struct report *const report = leg->report;
-    const enum part_kind kind = report->tab.parts;
-    struct sums_row row = {report->grain, piece->term, piece->span.start,
+    const int64_t last_end = leg->period.end + leg->books.longest;
+    const int64_t slice = (last_end - leg->period.start) / SLICES + 1;
+
+    for (int64_t time = leg->period.start; time < last_end; time += slice) {
+        struct statement *const select =
+            sql_bind_text(SQL(report->store, BOOKED("job, lost, " ENTRY_COLUMNS), false, false,
+                              time, time + slice, leg->period.end, (int64_t)top_bar(report->top)),
+                          leg->cluster);
+        while (proceed(report) && sql_row(select)) {
+            const int64_t job = sql_int(select);
+            if (sql_int(select) <= top_bar(report->top) ||
+                g_hash_table_contains(leg->unbooked, &job))
+                continue;
+            struct entry *const entry = screen(report, entries_read(report->store, select));
+            if (entry)
+                offer_entry(leg, entry);
+        }
+        sql_stop(select);
+    }
+}
+
+/* Whether both can be added up from the same rows of sums. */
+static bool go_together(const struct table *a, const struct table *b)
+{
+    return a->plan && b->plan && a->tab.parts == b->tab.parts &&
+           key_list_has(&a->tab.keys, KEY_DAY) == key_list_has(&b->tab.keys, KEY_DAY);
+}
+
+/* The tables that go together. */
+struct team {
+    struct table *members[MOST_TABLES];
+    unsigned count;
+    enum origin grain; /* the coarsest that will do */
+};
+
+static struct team team_of(struct report *report, const struct table *member)
+{
+    const Query__Filter *const filter = &report->filter;
+    struct team team = {.grain = FROM_SITE};
+
+    EACH_TABLE (table, report)
+        if (go_together(member, table)) {
+            team.members[team.count++] = table;
+            team.grain = MAX(team.grain, table->tab.grain);
+        }
+    if (filter->n_uids + filter->n_accounts > 0 || report->scope.restricted)
+        team.grain = MAX(team.grain, FROM_OWNER);
+    if (filter->n_partitions + filter->n_qos + filter->n_programs > 0 ||
+        (member->tab.parts != PARTS_NONE && !sums_have_parts(team.grain)))
+        team.grain = FROM_KIND;
+    return team;
+}
+
+static const struct piece *piece_at(const struct table *table, unsigned index)
+{
+    return &g_array_index(table->plan, struct piece, index);
+}
+
+static void count_sums(const struct leg *leg, const struct team *team, unsigned index)
+{
+    struct report *const report = leg->report;
+    const struct piece *const piece = piece_at(team->members[0], index);
+    struct sums_row row = {team->grain, piece->term, piece->span.start,
                            .labels.key[KEY_CLUSTER] = leg->cluster};
     struct statement *const select =
-        sums_select(report->store, &row, report->filter.n_uids == 1 ? report->filter.uids : NULL);
+        sums_select(report->store, &row, report->filter.n_uids == 1 ? report->filter.uids : NULL,
+                    team->members[0]->tab.parts);
 
     while (proceed(report) && sums_next(select, &row)) {
         if (!takes(report, &row.labels))
             continue;
-        g_autoptr(GBytes) parts =
-            kind == PARTS_NONE ? NULL : sums_load_parts(report->store, &row, kind);
-        tab_add_sum(&report->tab, piece, &row.labels, &row.sum, parts);
+        g_autoptr(GBytes) parts = sums_read_parts(select);
+        for (unsigned i = 0; i < team->count; i++)
+            tab_add_sum(&team->members[i]->tab, piece_at(team->members[i], index), &row.labels,
+                        &row.sum, parts);
     }
     sql_stop(select);
+}
+
+static void count_booked(const struct leg *leg)
+{
+    bool first_team = true;
+
+    EACH_TABLE (table, leg->report) {
+        const struct team team = team_of(leg->report, table);
+        if (team.members[0] != table)
+            continue;
+        for (unsigned i = 0; i < table->plan->len; i++)
+            if (piece_at(table, i)->term != TERM_NONE)
+                count_sums(leg, &team, i);
+            else if (first_team) /* all plans have the same parts of days */
+                count_entries(leg, piece_at(table, i)->span);
+        first_team = false;
+    }
+    if (leg->report->top)
+        rank_booked(leg);
 }
 
 /* A part of a day takes the jobs' own entries. Where those are purged, the whole day counts. */
@@ -241,31 +321,20 @@ static void count_cluster(struct report *report, const char *cluster)
     if (!zone)
         return;
     const struct span period = reachable_period(&books, report->period);
-    g_autoptr(GArray) plan = plan_create(zone, period, &report->tab.keys);
     g_autoptr(GHashTable) unbooked =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    const struct leg leg = {report, cluster, books, period, plan, unbooked};
+    struct leg leg = {report, cluster, books, period, unbooked};
 
     scope->since = MIN(scope->since, period.start);
     scope->until = MAX(scope->until, period.end);
     scope->deleted_until = MAX(scope->deleted_until, books.deleted_until);
+    EACH_TABLE (table, report)
+        if (&table->tab != report->top_tab)
+            table->plan = plan_create(zone, period, &table->tab.keys);
     count_unbooked(&leg);
-    if (report->top)
-        count_entries(&leg, 0, plan->len);
-    for (unsigned i = 0; !report->top && i < plan->len; i++) {
-        const struct piece *const piece = &g_array_index(plan, struct piece, i);
-        if (piece->term == TERM_NONE)
-            count_entries(&leg, i, i + 1);
-        else
-            count_sums(&leg, piece);
-    }
-}
-
-static void count_contender(void *data, void *tab)
-{
-    const struct contender *const contender = data;
-
-    tab_add_entry(tab, &(struct piece){contender->period, .opens = true}, 1, contender->entry, 1);
+    count_booked(&leg);
+    EACH_TABLE (table, report)
+        g_clear_pointer(&table->plan, g_array_unref);
 }
 
 static GPtrArray *list_clusters(const struct report *report)
@@ -289,15 +358,12 @@ static GPtrArray *list_clusters(const struct report *report)
     return clusters;
 }
 
-static bool send_groups(struct report *report, struct error *error)
+static bool add_groups(const struct report *report, unsigned table, GByteArray *page,
+                       struct error *error)
 {
     const struct store_reader *const reader = report->reader;
-    g_autoptr(GList) groups = groups_list(report->tab.groups);
-    g_autoptr(GByteArray) page = g_byte_array_new();
-    Query__Item first = QUERY__ITEM__INIT;
+    g_autoptr(GList) groups = groups_list(report->tables[table].tab.groups);
 
-    first.scope = &report->scope;
-    packing_append_item(page, &first);
     for (const GList *each = groups; each; each = each->next) {
         const struct group_sum *const group = each->data;
         Query__Group message = QUERY__GROUP__INIT;
@@ -312,32 +378,68 @@ static bool send_groups(struct report *report, struct error *error)
         }
         message.keys = (ProtobufCBinaryData){group->size, (uint8_t *)group->texts};
         message.sum = sum_to_message(&group->sum, &room);
+        message.has_table = table > 0;
+        message.table = table;
         item.group = &message;
         packing_append_item(page, &item);
     }
-    return reader->take_page(reader->context, page->data, page->len, error);
+    return true;
 }
 
-static enum origin grain_for(const struct report *report)
+static bool send_tables(struct report *report, struct error *error)
 {
-    const Query__Filter *const filter = &report->filter;
-    enum origin grain = report->tab.grain;
+    g_autoptr(GByteArray) page = g_byte_array_new();
+    Query__Item first = QUERY__ITEM__INIT;
 
-    if (filter->n_uids + filter->n_accounts > 0 || report->scope.restricted)
-        grain = MAX(grain, FROM_OWNER);
-    if (filter->n_partitions + filter->n_qos + filter->n_programs > 0 ||
-        (report->tab.parts != PARTS_NONE && !sums_have_parts(grain)))
-        grain = MAX(grain, FROM_KIND);
-    return grain;
+    report->scope.has_tables = true;
+    report->scope.tables = report->table_count;
+    first.scope = &report->scope;
+    packing_append_item(page, &first);
+    for (unsigned i = 0; i < report->table_count; i++)
+        if (!add_groups(report, i, page, error))
+            return false;
+    return report->reader->take_page(report->reader->context, page->data, page->len, error);
 }
 
-static bool set_up(struct report *report, const Query__Request *request, struct error *error)
+static bool add_table(struct report *report, const Query__Report *asked, char *const *words,
+                      size_t count, struct error *error)
 {
-    const struct tab *const tab = &report->tab;
+    struct tab *const tab = &report->tables[report->table_count++].tab;
+
+    if (!tab_init(tab, words, count, 1 + (unsigned)asked->n_further, error))
+        return false;
+    if (tab->grain != FROM_JOB) {
+        if (tab->parts != PARTS_NONE)
+            report->needs_parts[tab->parts] = true;
+        report->needs_all_records |=
+            tab->parts != PARTS_NONE || key_list_has(&tab->keys, KEY_CAUSE);
+        return true;
+    }
+    if (asked->top_jobs < 1 || asked->top_jobs > MOST_TOP_JOBS || tab->parts != PARTS_NONE)
+        return fail(error, "a list of jobs has from 1 to %d of them, and no nodes or calls",
+                    MOST_TOP_JOBS);
+    if (report->top)
+        return fail(error, "a report has one list of jobs at most");
+    report->top = top_create(asked->top_jobs);
+    report->top_tab = tab;
+    return true;
+}
+
+static bool add_tables(struct report *report, const Query__Report *asked, struct error *error)
+{
+    bool ok = (asked->n_further < MOST_TABLES ||
+               fail(error, "a report has %d tables at most", MOST_TABLES)) &&
+              add_table(report, asked, asked->keys, asked->n_keys, error);
+
+    for (size_t i = 0; ok && i < asked->n_further; i++)
+        ok = add_table(report, asked, asked->further[i]->words, asked->further[i]->n_words, error);
+    return ok;
+}
+
+static bool set_up(struct report *report, struct error *error)
+{
     Query__Filter *const filter = &report->filter;
 
-    if (!tab_init(&report->tab, request->report->keys, request->report->n_keys, error))
-        return false;
     report->period.start = report->scope.since = CLAMP(filter->since, 0, CALENDAR_END - 1);
     report->period.end = report->scope.until = MIN(filter->until, CALENDAR_END);
     filter->n_clusters = filter->all_clusters ? 0 : filter->n_clusters;
@@ -347,21 +449,10 @@ static bool set_up(struct report *report, const Query__Request *request, struct 
         return fail(error, "the period ends before it starts");
     if (!filter_is_reasonable(filter))
         return fail(error, "the options list too many names; ask for fewer at a time");
-    report->top_count = request->report->top_jobs;
-    if (tab->grain == FROM_JOB) {
-        if (report->top_count < 1 || report->top_count > MOST_TOP_JOBS || tab->parts != PARTS_NONE)
-            return fail(error, "a list of jobs has from 1 to %d of them, and no nodes or calls",
-                        MOST_TOP_JOBS);
-        report->top = g_sequence_new(contender_destroy);
-    }
     /* Whoever may see a job of no user and no account sees all. */
     report->scope.restricted = !may_see(report->reader, UINT32_MAX, NULL);
     report->scope.accounts = report->reader->accounts ? *report->reader->accounts : NULL;
-    report->grain = grain_for(report);
-    report->maker.now = report->scope.now = (int64_t)(wall_us() / US_PER_S);
-    report->maker.wants = takes;
-    report->maker.context = report;
-    report->maker.with_records = tab->parts != PARTS_NONE || key_list_has(&tab->keys, KEY_CAUSE);
+    report->scope.now = (int64_t)(wall_us() / US_PER_S);
     return true;
 }
 
@@ -372,13 +463,12 @@ static bool run(struct report *report, struct error *error)
     for (unsigned i = 0; i < clusters->len; i++)
         count_cluster(report, clusters->pdata[i]);
     if (report->top)
-        g_sequence_foreach(report->top, count_contender, &report->tab);
+        top_post(report->top, report->top_tab);
     if (!sql_finish(report->store, error))
         return false;
     report->scope.clusters = (char **)clusters->pdata;
     report->scope.n_clusters = clusters->len;
-    return report->tab.failure ? fail(error, "%s", report->tab.failure)
-                               : send_groups(report, error);
+    return failure_of(report) ? fail(error, "%s", failure_of(report)) : send_tables(report, error);
 }
 
 bool report_answer(struct store *store, const Query__Request *request,
@@ -386,10 +476,11 @@ bool report_answer(struct store *store, const Query__Request *request,
 {
     struct report report = {store, reader, *find_filter(request), .scope = QUERY__SCOPE__INIT,
                             .last_word = monotonic_ns()};
-    const bool ok = set_up(&report, request, error) && run(&report, error);
+    const bool ok = add_tables(&report, request->report, error) && set_up(&report, error) &&
+                    run(&report, error);
 
-    g_clear_pointer(&report.maker.users, g_hash_table_unref);
-    g_clear_pointer(&report.top, g_sequence_free);
-    tab_clear(&report.tab);
+    top_destroy(report.top);
+    EACH_TABLE (table, &report)
+        tab_clear(&table->tab);
     return ok;
 }

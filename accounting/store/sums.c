@@ -22,14 +22,24 @@ struct change {
     GArray *postings;
 };
 
-struct statement *sums_select(struct store *store, const struct sums_row *like, const uint32_t *uid)
+struct statement *sums_select(struct store *store, const struct sums_row *like, const uint32_t *uid,
+                              enum part_kind kind)
 {
-    return sql_bind_text(
-        SQL(store,
-            "SELECT id, uid, {sum keys}, {sum amounts}, huge FROM sums WHERE grain = ?"
-            " AND term = ? AND period = ? AND uid BETWEEN ? AND ? AND cluster = ?",
-            like->grain, like->term, like->period, uid ? *uid : 0, uid ? *uid : UINT32_MAX),
-        like->labels.key[KEY_CLUSTER]);
+#define SELECT(parts)                                                                      \
+    "SELECT id, uid, {sum keys}, {sum amounts}, huge, " parts " FROM sums WHERE grain = ?" \
+    " AND term = ? AND period = ? AND uid BETWEEN ? AND ? AND cluster = ?"
+    struct statement *const select =
+        kind == PARTS_NONE ? sql_start(store, SELECT("NULL"))
+                           : SQL(store,
+                                 SELECT("(SELECT data FROM sum_parts p WHERE p.period = sums.period"
+                                        " AND sum_id = id AND kind = ?)"),
+                                 kind);
+#undef SELECT
+    const int64_t numbers[] = {like->grain, like->term, like->period, uid ? *uid : 0,
+                               uid ? *uid : UINT32_MAX};
+
+    return sql_bind_text(sql_bind_ints(select, numbers, G_N_ELEMENTS(numbers)),
+                         like->labels.key[KEY_CLUSTER]);
 }
 
 static void read_amounts(struct statement *select, struct sum *sum)
@@ -62,23 +72,22 @@ bool sums_next(struct statement *select, struct sums_row *row)
     return true;
 }
 
+GBytes *sums_read_parts(struct statement *select)
+{
+    size_t size;
+    const void *const data = sql_blob(select, &size);
+
+    return data ? g_bytes_new(data, size) : NULL;
+}
+
 static GBytes *load_parts(struct store *store, int64_t period, int64_t id, enum part_kind kind)
 {
     struct statement *const select =
         SQL(store, "SELECT data FROM sum_parts WHERE " PARTS, period, id, kind);
-    size_t size;
+    GBytes *const parts = sql_row(select) ? sums_read_parts(select) : NULL;
 
-    if (!sql_row(select))
-        return NULL;
-    const void *const data = sql_blob(select, &size);
-    GBytes *const parts = g_bytes_new(data, size);
     sql_stop(select);
     return parts;
-}
-
-GBytes *sums_load_parts(struct store *store, const struct sums_row *row, enum part_kind kind)
-{
-    return load_parts(store, row->period, row->id, kind);
 }
 
 static void change_destroy(void *change)

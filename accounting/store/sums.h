@@ -22,16 +22,16 @@ static inline bool sums_have_parts(enum origin grain)
     return grain != FROM_OWNER;
 }
 
-/* Finds the rows with the grain, term, period and cluster of like, of one user or with NULL of all.
- */
-struct statement *sums_select(struct store *store, const struct sums_row *like,
-                              const uint32_t *uid);
+/* Finds the rows with the grain, term, period and cluster of like, of one user or with NULL of all,
+ * and their parts of one kind. */
+struct statement *sums_select(struct store *store, const struct sums_row *like, const uint32_t *uid,
+                              enum part_kind kind);
 
 /* Fills in the rest of row. Its texts are valid until the next call. */
 bool sums_next(struct statement *select, struct sums_row *row);
 
-/* Returns NULL if the row has none. */
-GBytes *sums_load_parts(struct store *store, const struct sums_row *row, enum part_kind kind);
+/* After that, the row's parts, or NULL. */
+GBytes *sums_read_parts(struct statement *select);
 
 /* Changes to the sums, gathered so that each row is written once. */
 GHashTable *sums_begin_changes(void);

@@ -254,9 +254,18 @@ static unsigned compare(const struct check *check, struct span period)
     question.db = scratch.path;
     assert_true(
         question_take_words(&question, (char *[]){start, end, filter, NULL}, time(NULL), &error));
-    struct result *const result =
-        reports_make_by(&question, check->report, check->by, 1000, &error);
-    assert_string_equal(result ? "" : error.text, "");
+    /* Tables that are made together must not affect each other. */
+    const struct table_order tables[] = {
+        reports_order("usage", "day", 0),
+        reports_order("sizes", "month", 0),
+        reports_order("waste", g_str_equal(check->by, "job") ? "qos" : "job", 3),
+        reports_order(check->report, check->by, 1000),
+    };
+    const size_t first = random_below(&seed, 4) == 0 ? 0 : G_N_ELEMENTS(tables) - 1;
+    g_autoptr(GPtrArray) results =
+        reports_make(&question, tables + first, G_N_ELEMENTS(tables) - first, &error);
+    assert_string_equal(results ? "" : error.text, "");
+    const struct result *const result = results->pdata[results->len - 1];
     for (unsigned i = 0; i < result->lines->len; i++) {
         g_autoptr(GHashTable) got = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
         read_fields(got, fields, &(struct row){.line = result->lines->pdata[i]}, &report_fields);
@@ -278,7 +287,6 @@ static unsigned compare(const struct check *check, struct span period)
     g_autoptr(GList) left = g_hash_table_get_values(sums);
     for (const GList *item = left; item; item = item->next)
         assert_true(is_idle(check, item->data));
-    result_destroy(result);
     question_clear(&question);
     return count;
 }

@@ -119,26 +119,28 @@ static bool write_families(const struct question *question, FILE *file, struct e
 {
     struct key_list families = {
         {KEY_CLUSTER, KEY_ACCOUNT, KEY_PARTITION, KEY_PROGRAM, KEY_FUNCTION}, 5};
+    struct result_order orders[KEY_COUNT];
 
     for (size_t i = 0; i < question->by.count; i++)
         key_list_add(&families, question->by.key[i]);
     for (size_t i = 0; i < families.count; i++) {
         const enum key key = families.key[i];
-        const char *const sort = key_info[key].origin == FROM_CALL ? "MPIHours" : "CoreHours";
-        struct result_order order = {.folded = KEY_COUNT, .health = i == 0};
         if (key_info[key].origin == FROM_JOB || key_info[key].origin == FROM_PERIOD)
             return fail(error, "by=%s would give Prometheus ever new labels", key_info[key].word);
-        key_list_add(&order.keys, KEY_CLUSTER);
-        key_list_add(&order.keys, key);
-        struct result *const result = result_fetch(question, &order, error);
-        if (!result)
-            return false;
-        if (order.health)
-            write_health(file, result);
-        result_rank(result, fields_find(&report_fields, sort, error), MOST_GROUPS, false);
-        write_family(file, result, key,
+        orders[i] = (struct result_order){{{KEY_CLUSTER}, 1}, KEY_COUNT, .health = true};
+        key_list_add(&orders[i].keys, key);
+    }
+    g_autoptr(GPtrArray) results = results_fetch(question, orders, families.count, error);
+    if (!results)
+        return false;
+    write_health(file, results->pdata[0]);
+    for (size_t i = 0; i < families.count; i++) {
+        const enum key key = families.key[i];
+        const char *const sort = key_info[key].origin == FROM_CALL ? "MPIHours" : "CoreHours";
+        result_rank(results->pdata[i], fields_find(&report_fields, sort, error), MOST_GROUPS,
+                    false);
+        write_family(file, results->pdata[i], key,
                      question->top_count ? question->top_count : USUAL_TOP_COUNT);
-        result_destroy(result);
     }
     return true;
 }

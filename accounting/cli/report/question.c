@@ -10,10 +10,6 @@
 
 enum { MOST_KEYS = 2 };
 
-#define KEY_WORDS                                                                               \
-    "user, account, partition, qos, program, library, size, node, day, month, cluster, cause, " \
-    "coverage"
-
 static const struct time_unit time_units[] = {
     {"Hours", "Hours", S_PER_HOUR, false},  {"Minutes", "Minutes", S_PER_MINUTE, false},
     {"Seconds", "Seconds", 1, false},       {"Percent", "Pct", 0, true},
@@ -80,6 +76,17 @@ void question_clear(struct question *question)
     selection_clear(&question->selection);
 }
 
+/* The other keys come with a report of their own. Free the text with g_free. */
+static char *list_keys(void)
+{
+    GString *const list = g_string_new("");
+
+    for (enum key key = 0; key < KEY_COUNT; key++)
+        if (key_info[key].origin != FROM_JOB && key_info[key].origin != FROM_CALL)
+            g_string_append_printf(list, "%s%s", list->len > 0 ? ", " : "", key_info[key].word);
+    return g_string_free(list, false);
+}
+
 bool question_add_keys(struct key_list *keys, const char *list, struct error *error)
 {
     char word[32];
@@ -88,8 +95,10 @@ bool question_add_keys(struct key_list *keys, const char *list, struct error *er
         /* The plural is as good. */
         if (key_find(word) == KEY_COUNT && g_ascii_tolower(word[strlen(word) - 1]) == 's')
             word[strlen(word) - 1] = '\0';
-        if (key_find(word) == KEY_COUNT)
-            return fail(error, "by= takes " KEY_WORDS ", or for waste job; not \"%s\"", word);
+        if (key_find(word) == KEY_COUNT) {
+            g_autofree char *known = list_keys();
+            return fail(error, "by= takes %s, or for waste job; not \"%s\"", known, word);
+        }
         key_list_add(keys, key_find(word));
     }
     return true;
@@ -156,7 +165,7 @@ static const struct word all_words[] = {
      "the period's start (default: yesterday's): 2027-01-31T14:30, 01/31, today, now-2days"},
     {"end", "TIME", take_time, AT(selection.filter.until), NULL,
      "its end (default: last midnight, or now if the start is today)"},
-    {"by", "KEY[,KEY]", take_keys, 0, NULL, "a row for each of these: " KEY_WORDS},
+    {"by", "KEY[,KEY]", take_keys, 0, NULL, "a row for each of these: "},
     {"users", "LIST", take_list, 0, "uids", "only jobs of these users"},
     {"accounts", "LIST", take_list, 0, "accounts", "only jobs of these accounts"},
     {"partitions", "LIST", take_list, 0, "partitions", "only jobs in these partitions"},
@@ -172,9 +181,13 @@ static const struct word all_words[] = {
 
 void question_describe_words(const struct manual *manual)
 {
+    g_autofree char *keys = list_keys();
+
     for (size_t i = 0; i < G_N_ELEMENTS(all_words); i++) {
+        g_autofree char *help =
+            g_strconcat(all_words[i].help, all_words[i].take == take_keys ? keys : "", NULL);
         g_autofree char *term = g_strconcat(all_words[i].name, "=", all_words[i].value, NULL);
-        manual_item(manual, term, all_words[i].help);
+        manual_item(manual, term, help);
     }
 }
 

@@ -86,18 +86,6 @@ static bool add_job_keys(const struct question *question, const struct report_ki
     return true;
 }
 
-/* A list of jobs comes with only the worst, but its percentages are of all. */
-static bool add_true_total(struct result *result, struct error *error)
-{
-    struct result *const whole =
-        result_fetch(result->question, &(struct result_order){.folded = KEY_COUNT}, error);
-
-    if (whole)
-        result->total.sum = whole->total.sum;
-    result_destroy(whole);
-    return whole != NULL;
-}
-
 static void drop_blameless(struct result *result, const struct field *field)
 {
     for (unsigned i = result->lines->len; i-- > 0;) {
@@ -108,46 +96,81 @@ static void drop_blameless(struct result *result, const struct field *field)
     }
 }
 
-struct result *reports_make(const struct question *question, const struct report_kind *kind,
-                            const struct key_list *by, uint64_t top_count, struct error *error)
+struct table_order reports_order(const char *name, const char *by, uint64_t top_count)
 {
-    const struct field *const own_sort = fields_find(&report_fields, kind->sort, error);
-    const char *const sort_name = question->sort ? question->sort + (*question->sort == '-') : NULL;
-    const struct field *const sort =
-        sort_name ? fields_find(&report_fields, sort_name, error) : own_sort;
-    struct result_order order = {.folded = kind->folded, .top_jobs = top_count};
+    struct error error;
+    struct table_order table = {reports_find(name, &error), .top_count = top_count};
 
-    if (kind->own != KEY_COUNT)
-        key_list_add(&order.keys, kind->own);
-    for (size_t i = 0; i < by->count; i++)
-        key_list_add(&order.keys, by->key[i]);
-    if (!sort || !add_job_keys(question, kind, &order.keys, error) ||
-        (kind->folded == KEY_COVERAGE && !suits_coverage(question, &order.keys, error)))
-        return NULL;
-    if (sort->kind == VALUE_TEXT) {
-        error_set(error, "sort= takes a field with numbers, not %s", sort->name);
-        return NULL;
-    }
-    struct result *const result = result_fetch(question, &order, error);
-    if (!result || (kind->folded == KEY_COVERAGE && !allocated_add(result, error)) ||
-        (key_list_has(&order.keys, KEY_JOB) && !add_true_total(result, error))) {
-        result_destroy(result);
-        return NULL;
-    }
-    if (kind->only_culprits)
-        drop_blameless(result, own_sort);
-    result_rank(result, sort, top_count ? top_count : MOST_GROUPS,
-                !question->sort && !kind->only_culprits);
-    return result;
+    question_add_keys(&table.by, by, &error);
+    return table;
 }
 
-struct result *reports_make_by(const struct question *question, const char *name, const char *by,
-                               uint64_t top_count, struct error *error)
+static const struct field *sort_field(const struct question *question,
+                                      const struct report_kind *kind, struct error *error)
 {
-    const struct report_kind *const kind = reports_find(name, error);
-    struct key_list keys = {0};
+    const char *const name = question->sort ? question->sort + (*question->sort == '-') : NULL;
 
-    return kind && question_add_keys(&keys, by, error)
-               ? reports_make(question, kind, &keys, top_count, error)
-               : NULL;
+    return fields_find(&report_fields, name ? name : kind->sort, error);
+}
+
+static bool prepare(const struct question *question, const struct table_order *table,
+                    struct result_order *order, struct error *error)
+{
+    const struct report_kind *const kind = table->kind;
+    const struct field *const sort = sort_field(question, kind, error);
+
+    order->folded = kind->folded;
+    if (kind->own != KEY_COUNT)
+        key_list_add(&order->keys, kind->own);
+    for (size_t i = 0; i < table->by.count; i++)
+        key_list_add(&order->keys, table->by.key[i]);
+    if (!sort || !add_job_keys(question, kind, &order->keys, error) ||
+        (kind->folded == KEY_COVERAGE && !suits_coverage(question, &order->keys, error)))
+        return false;
+    order->top_jobs = key_list_has(&order->keys, KEY_JOB) ? table->top_count : 0;
+    return sort->kind != VALUE_TEXT ||
+           fail(error, "sort= takes a field with numbers, not %s", sort->name);
+}
+
+static bool finish(struct result *result, const struct table_order *table, struct error *error)
+{
+    const struct question *const question = result->question;
+    const struct report_kind *const kind = table->kind;
+
+    if (kind->folded == KEY_COVERAGE && !allocated_add(result, error))
+        return false;
+    if (kind->only_culprits)
+        drop_blameless(result, fields_find(&report_fields, kind->sort, error));
+    result_rank(result, sort_field(question, kind, error),
+                table->top_count ? table->top_count : MOST_GROUPS,
+                !question->sort && !kind->only_culprits);
+    return true;
+}
+
+GPtrArray *reports_make(const struct question *question, const struct table_order *tables,
+                        size_t count, struct error *error)
+{
+    g_autoptr(GArray) room = g_array_new(false, true, sizeof(struct result_order));
+    struct result_order *const orders = (void *)g_array_set_size(room, (unsigned)count + 1)->data;
+    bool lists_jobs = false;
+
+    for (size_t i = 0; i < count; i++) {
+        if (!prepare(question, &tables[i], &orders[i], error))
+            return NULL;
+        lists_jobs |= key_list_has(&orders[i].keys, KEY_JOB);
+    }
+    /* A list of jobs comes with only the worst, but its percentages are of all. */
+    orders[count].folded = KEY_COUNT;
+    g_autoptr(GPtrArray) results = results_fetch(question, orders, count + lists_jobs, error);
+    if (!results)
+        return NULL;
+    for (size_t i = 0; i < count; i++) {
+        struct result *const result = results->pdata[i];
+        if (key_list_has(&result->keys, KEY_JOB))
+            result->total.sum = ((const struct result *)results->pdata[count])->total.sum;
+        if (!finish(result, &tables[i], error))
+            return NULL;
+    }
+    g_ptr_array_set_size(results, (int)count);
+    return g_steal_pointer(&results);
 }

@@ -22,12 +22,18 @@ extern const struct report_kind report_kinds[]; /* ends with a row of zeros */
 /* The name may be in any letter case, and cut short. Returns NULL if there is none. */
 const struct report_kind *reports_find(const char *name, struct error *error);
 
-/* Fetches and ranks one table. Returns NULL on failure. top_count may be 0 as above. */
-struct result *reports_make(const struct question *question, const struct report_kind *kind,
-                            const struct key_list *by, uint64_t top_count, struct error *error);
+/* One table of a report. */
+struct table_order {
+    const struct report_kind *kind;
+    struct key_list by;
+    uint64_t top_count; /* may be 0 as above */
+};
 
-/* The same for a report by its name, and keys as in by=. */
-struct result *reports_make_by(const struct question *question, const char *name, const char *by,
-                               uint64_t top_count, struct error *error);
+/* For a report by its name, and keys as in by=. Both must be right. */
+struct table_order reports_order(const char *name, const char *by, uint64_t top_count);
+
+/* Fetches and ranks the tables, as for results_fetch. */
+GPtrArray *reports_make(const struct question *question, const struct table_order *tables,
+                        size_t count, struct error *error);
 
 #endif

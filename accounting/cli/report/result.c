@@ -5,12 +5,6 @@
 #include "accounting/cli/source.h"
 #include "accounting/cli/times.h"
 
-/* An answer while it comes in. */
-struct intake {
-    struct result *result;
-    struct key_list asked;
-};
-
 /* A result keeps each text once, so their addresses tell lines apart. */
 static unsigned hash_line(const void *data)
 {
@@ -83,20 +77,29 @@ static void add_to_line(const struct result *result, struct line *line, const st
         add_cause(line, labels->key[KEY_CAUSE], sum->amount[AMOUNT_LOST_CORE_TIME]);
 }
 
-static bool take_group(const struct intake *intake, const Query__Group *group)
+static struct key_list asked_keys(const struct result *result)
 {
-    struct result *const result = intake->result;
+    struct key_list keys = result->keys;
+
+    if (result->folded != KEY_COUNT)
+        key_list_add(&keys, result->folded);
+    return keys;
+}
+
+static bool take_group(struct result *result, const Query__Group *group)
+{
+    const struct key_list asked = asked_keys(result);
     const char *text = (const char *)group->keys.data;
     size_t left = group->keys.len;
     struct labels labels = {0};
     struct sum sum;
 
     labels.key[KEY_COVERAGE] = labels.key[KEY_CAUSE] = "";
-    for (size_t i = 0; i < intake->asked.count; i++) {
+    for (size_t i = 0; i < asked.count; i++) {
         const size_t size = left > 0 ? strnlen(text, left) + 1 : 1;
         if (size > left)
             return false;
-        labels.key[intake->asked.key[i]] = text;
+        labels.key[asked.key[i]] = text;
         text += size;
         left -= size;
     }
@@ -108,80 +111,103 @@ static bool take_group(const struct intake *intake, const Query__Group *group)
 
 static bool take_page(void *context, const uint8_t *data, size_t size, struct error *error)
 {
-    const struct intake *const intake = context;
-    struct result *const result = intake->result;
-    const Query__Page *const page = source_keep_page(result->pages, data, size, error);
+    const GPtrArray *const results = context;
+    const struct result *const first = results->pdata[0];
+    const Query__Page *const page = source_keep_page(first->pages, data, size, error);
     bool needed = false;
 
     for (size_t i = 0; page && i < page->n_items; i++) {
         const Query__Item *const item = page->items[i];
-        if (item->group && !take_group(intake, item->group))
+        if (item->group && (item->group->table >= results->len ||
+                            !take_group(results->pdata[item->group->table], item->group)))
             return fail(error, "the answer is corrupt");
-        if (item->scope)
-            result->scope = item->scope;
+        for (unsigned table = 0; item->scope && table < results->len; table++)
+            ((struct result *)results->pdata[table])->scope = item->scope;
         if (item->gauge)
-            g_ptr_array_add(result->gauges, item->gauge);
+            g_ptr_array_add(first->gauges, item->gauge);
         needed |= !item->group;
     }
     if (page && !needed)
-        g_ptr_array_remove_index(result->pages, result->pages->len - 1);
+        g_ptr_array_remove_index(first->pages, first->pages->len - 1);
     return page;
 }
 
-static bool ask(struct result *result, const struct result_order *order, struct error *error)
+/* A message and the list that it points into. */
+struct keys_message {
+    Query__Keys message;
+    const char *words[KEY_COUNT];
+};
+
+static Query__Keys *keys_to_message(const struct key_list keys, struct keys_message *room)
 {
-    struct intake intake = {result, order->keys};
-    const struct store_reader reader = {.take_page = take_page, .context = &intake};
+    query__keys__init(&room->message);
+    for (size_t i = 0; i < keys.count; i++)
+        room->words[i] = key_info[keys.key[i]].word;
+    room->message.words = (char **)room->words;
+    room->message.n_words = keys.count;
+    return &room->message;
+}
+
+static bool ask(GPtrArray *results, const struct result_order *orders, struct error *error)
+{
+    const struct result *const first = results->pdata[0];
+    const struct store_reader reader = {.take_page = take_page, .context = results};
+    g_autofree struct keys_message *room = g_new(struct keys_message, results->len);
+    g_autofree Query__Keys **tables = g_new0(Query__Keys *, results->len);
     Query__Request request = QUERY__REQUEST__INIT;
     Query__Report report = QUERY__REPORT__INIT;
-    const char *words[KEY_COUNT];
 
-    if (order->folded != KEY_COUNT)
-        key_list_add(&intake.asked, order->folded);
-    for (size_t i = 0; i < intake.asked.count; i++)
-        words[i] = key_info[intake.asked.key[i]].word;
-    report.keys = (char **)words;
-    report.n_keys = intake.asked.count;
     report.has_top_jobs = report.has_health = true;
-    report.top_jobs = (uint32_t)order->top_jobs;
-    report.health = order->health;
+    for (unsigned i = 0; i < results->len; i++) {
+        tables[i] = keys_to_message(asked_keys(results->pdata[i]), &room[i]);
+        report.top_jobs = MAX(report.top_jobs, (uint32_t)orders[i].top_jobs);
+        report.health |= orders[i].health;
+    }
+    report.keys = room->message.words;
+    report.n_keys = room->message.n_words;
+    report.further = tables + 1;
+    report.n_further = results->len - 1;
     request.depth = QUERY__DEPTH__JOBS;
-    request.filter = (Query__Filter *)&result->question->selection.filter;
+    request.filter = (Query__Filter *)&first->question->selection.filter;
     request.report = &report;
-    return source_query(result->question->db, &request, &reader, error) &&
-           (result->scope || fail(error, "the collector makes no reports; upgrade it"));
+    return source_query(first->question->db, &request, &reader, error) &&
+           ((first->scope && first->scope->tables == results->len) ||
+            fail(error, "the collector cannot make this report; upgrade it"));
 }
 
-struct result *result_fetch(const struct question *question, const struct result_order *order,
-                            struct error *error)
+static void result_destroy(void *data)
 {
-    struct result *const result = g_new(struct result, 1);
+    struct result *const result = data;
 
-    *result = (struct result){question,
-                              order->keys,
-                              order->folded,
-                              g_ptr_array_new(),
-                              .total.result = result,
-                              .gauges = g_ptr_array_new(),
-                              .index = g_hash_table_new_full(hash_line, same_line, g_free, NULL),
-                              .texts = g_string_chunk_new(BUFSIZ),
-                              .pages = source_pages_create()};
-    if (ask(result, order, error))
-        return result;
-    result_destroy(result);
-    return NULL;
-}
-
-void result_destroy(struct result *result)
-{
-    if (!result)
-        return;
     g_ptr_array_unref(result->lines);
     g_ptr_array_unref(result->gauges);
     g_hash_table_unref(result->index);
     g_string_chunk_free(result->texts);
     g_ptr_array_unref(result->pages);
     g_free(result);
+}
+
+GPtrArray *results_fetch(const struct question *question, const struct result_order *orders,
+                         size_t count, struct error *error)
+{
+    g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(result_destroy);
+    g_autoptr(GPtrArray) pages = source_pages_create();
+
+    for (size_t i = 0; i < count; i++) {
+        struct result *const result = g_new(struct result, 1);
+        *result =
+            (struct result){question,
+                            orders[i].keys,
+                            orders[i].folded,
+                            g_ptr_array_new(),
+                            .total.result = result,
+                            .gauges = g_ptr_array_new(),
+                            .index = g_hash_table_new_full(hash_line, same_line, g_free, NULL),
+                            .texts = g_string_chunk_new(BUFSIZ),
+                            .pages = g_ptr_array_ref(pages)};
+        g_ptr_array_add(results, result);
+    }
+    return ask(results, orders, error) ? g_steal_pointer(&results) : NULL;
 }
 
 struct ranked {

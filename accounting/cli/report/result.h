@@ -32,25 +32,25 @@ struct result {
     GPtrArray *lines;
     struct line total; /* before any line was dropped */
     Query__Scope *scope;
-    GPtrArray *gauges; /* Query__Gauge */
+    GPtrArray *gauges; /* Query__Gauge, in the first of those fetched together */
 
     GHashTable *index;
     GStringChunk *texts;
-    GPtrArray *pages;
+    GPtrArray *pages; /* shared with those that were fetched along with it */
 };
 
 /* What to ask for, beside the question's period and filters. */
 struct result_order {
     struct key_list keys;
     enum key folded;
-    uint64_t top_jobs;
+    uint64_t top_jobs; /* for the one table that may list jobs */
     bool health;
 };
 
-/* Returns NULL on failure. question must outlive the result. */
-struct result *result_fetch(const struct question *question, const struct result_order *order,
-                            struct error *error);
-void result_destroy(struct result *result);
+/* Asks for all at once, so that the store reads each job and sum once. Returns a list that owns a
+ * result for each, or NULL. question must outlive them. */
+GPtrArray *results_fetch(const struct question *question, const struct result_order *orders,
+                         size_t count, struct error *error);
 
 /* Adds the line if it is new. */
 struct line *result_line(struct result *result, const struct labels *labels);

@@ -12,21 +12,18 @@
 
 enum { USUAL_TOP_COUNT = 12, MOST_CELLS = 8, MOST_DAYS = 100 };
 
-struct page {
-    const struct question *question;
-    FILE *file;
-    uint64_t top_count;
-    struct error *error;
-};
-
-/* A table. Its bar shows the field that follows the names. */
+/* A table, whose bar shows the field that follows the names, or else what draw writes. */
 struct section {
     const char *title;
     const char *hint;
     const char *report;
     const char *by;
     const char *cells[MOST_CELLS][2]; /* heading and field */
+    void (*draw)(FILE *file, const struct result *result);
 };
+
+static void write_job_sizes(FILE *file, const struct result *result);
+static void write_message_sizes(FILE *file, const struct result *result);
 
 #define USAGE_CELLS                                                                       \
     {"Core-hours", "CoreHours"}, {"Jobs", "Jobs"}, {"Core-hours in MPI", "MPICoreHours"}, \
@@ -36,42 +33,40 @@ struct section {
     }
 
 // clang-format off
-static const struct section usage_sections[] = {
+static const struct section sections[] = {
     {"Accounts", "Those with the most core-hours. Select a heading to sort by it.",
-     "usage", "account", {{"Account", "Account"}, USAGE_CELLS}},
-    {"Users", "Those with the most core-hours.", "usage", "user", {{"User", "User"}, USAGE_CELLS}},
+     "usage", "account", .cells = {{"Account", "Account"}, USAGE_CELLS}},
+    {"Users", "Those with the most core-hours.",
+     "usage", "user", .cells = {{"User", "User"}, USAGE_CELLS}},
     {"Programs", "A job counts for the program of its longest rank.",
-     "usage", "program", {{"Program", "Program"}, USAGE_CELLS}},
+     "usage", "program", .cells = {{"Program", "Program"}, USAGE_CELLS}},
     {"Partitions", "Where the jobs ran.",
-     "usage", "partition", {{"Partition", "Partition"}, USAGE_CELLS}},
+     "usage", "partition", .cells = {{"Partition", "Partition"}, USAGE_CELLS}},
     {"MPI libraries", "Jobs that used no MPI have none.",
-     "usage", "library", {{"Library", "MPILibrary"}, USAGE_CELLS}},
-    {0},
-};
-
-static const struct section waste_sections[] = {
+     "usage", "library", .cells = {{"Library", "MPILibrary"}, USAGE_CELLS}},
+    {.report = "usage", .by = "size", .draw = write_job_sizes},
     {"Why time is lost", "Core-hours in MPI calls, start-up and shutdown, by each job's likely cause.",
      "waste", "cause",
-     {{"Likely cause", "Cause"}, {"Core-hours lost", "LostCoreHours"}, {"Jobs", "Jobs"},
-      {"Core-hours", "CoreHours"}, {"Efficiency", "ParallelEff"}}},
+     .cells = {{"Likely cause", "Cause"}, {"Core-hours lost", "LostCoreHours"}, {"Jobs", "Jobs"},
+               {"Core-hours", "CoreHours"}, {"Efficiency", "ParallelEff"}}},
     {"Programs that lose most", "The cause is the one under which the program lost most.",
      "waste", "program",
-     {{"Program", "Program"}, {"Likely cause", "Cause"}, {"Core-hours lost", "LostCoreHours"},
-      {"Core-hours", "CoreHours"}, {"Efficiency", "ParallelEff"}}},
+     .cells = {{"Program", "Program"}, {"Likely cause", "Cause"}, {"Core-hours lost", "LostCoreHours"},
+               {"Core-hours", "CoreHours"}, {"Efficiency", "ParallelEff"}}},
     {"Jobs that lose most", "For what to try, run mpiacct -j JOB --explain.",
      "waste", "job",
-     {{"Job", "JobID"}, {"User", "User"}, {"Program", "Program"}, {"Likely cause", "Cause"},
-      {"Core-hours lost", "LostCoreHours"}, {"Efficiency", "ParallelEff"}}},
+     .cells = {{"Job", "JobID"}, {"User", "User"}, {"Program", "Program"}, {"Likely cause", "Cause"},
+               {"Core-hours lost", "LostCoreHours"}, {"Efficiency", "ParallelEff"}}},
     {"Nodes that make others wait",
      "A node is late in a run if all its ranks compute for clearly longer than any other.",
      "nodes", "",
-     {{"Node", "Node"}, {"Core-hours waited", "WaitCoreHours"}, {"Runs", "Runs"},
-      {"Late in", "LateRuns"}, {"Late", "LatePct"}}},
+     .cells = {{"Node", "Node"}, {"Core-hours waited", "WaitCoreHours"}, {"Runs", "Runs"},
+               {"Late in", "LateRuns"}, {"Late", "LatePct"}}},
     {"MPI functions", "Those in which the ranks spend most time.",
      "calls", "",
-     {{"Function", "Function"}, {"Share of MPI time", "TimeShare"}, {"Jobs", "Jobs"},
-      {"Calls", "Calls"}, {"Mean time", "Mean"}, {"Sent", "Sent"}}},
-    {0},
+     .cells = {{"Function", "Function"}, {"Share of MPI time", "TimeShare"}, {"Jobs", "Jobs"},
+               {"Calls", "Calls"}, {"Mean time", "Mean"}, {"Sent", "Sent"}}},
+    {.report = "sizes", .by = "", .draw = write_message_sizes},
 };
 // clang-format on
 
@@ -152,44 +147,30 @@ static void write_rows(FILE *file, const struct section *section, const struct r
     markup_table_end(file);
 }
 
-static bool write_sections(const struct page *page, const struct section *sections)
+static void write_section(FILE *file, const struct section *section, const struct result *result)
 {
-    for (const struct section *section = sections; section->title; section++) {
-        struct result *const result = reports_make_by(page->question, section->report, section->by,
-                                                      page->top_count, page->error);
-        if (!result)
-            return false;
-        if (result->lines->len > 0) {
-            markup_section(page->file, section->title, "%s", section->hint);
-            write_rows(page->file, section, result);
-        }
-        result_destroy(result);
+    if (section->draw) {
+        section->draw(file, result);
+    } else if (result->lines->len > 0) {
+        markup_section(file, section->title, "%s", section->hint);
+        write_rows(file, section, result);
     }
-    return true;
 }
 
-/* A table by the keys of by=, if there are any. */
-static bool write_asked(const struct page *page)
+/* The table by the keys of by=. */
+static void write_asked(FILE *file, const struct result *result)
 {
     static const struct section usual = {.cells = {USAGE_CELLS}};
-    const struct key_list *const by = &page->question->by;
+    const struct key_list *const by = &result->question->by;
     struct section section = {0};
 
-    if (by->count == 0)
-        return true;
-    struct result *const result =
-        reports_make(page->question, report_kinds, by, page->question->top_count, page->error);
-    if (!result)
-        return false;
     memcpy(section.cells + by->count, usual.cells, (MOST_CELLS - by->count) * sizeof *usual.cells);
     for (size_t i = 0; i < by->count; i++)
         section.cells[i][0] = section.cells[i][1] = figures_of_key(by->key[i])->name;
-    markup_section(page->file, "Usage", "By %s%s%s.", key_info[by->key[0]].word,
+    markup_section(file, "Usage", "By %s%s%s.", key_info[by->key[0]].word,
                    by->count > 1 ? " and " : "", by->count > 1 ? key_info[by->key[1]].word : "");
     if (result->lines->len > 0)
-        write_rows(page->file, &section, result);
-    result_destroy(result);
-    return true;
+        write_rows(file, &section, result);
 }
 
 static void add_hours(struct chart *chart, const char *label, const struct line *line)
@@ -233,41 +214,27 @@ static void add_terms(struct chart *chart, const struct result *result, enum ter
     }
 }
 
-static bool write_course(const struct page *page, const Query__Scope *scope)
+static void write_course(FILE *file, const struct result *result)
 {
-    const bool by_day =
-        MIN(scope->until, scope->now) - scope->since <= (int64_t)MOST_DAYS * S_PER_DAY;
-    const enum key key = by_day ? KEY_DAY : KEY_MONTH;
-    struct result *const result =
-        reports_make_by(page->question, "usage", key_info[key].word, 0, page->error);
+    const enum key key = result->keys.key[0];
     struct chart chart = HOURS_CHART("Core-hours over time");
 
-    if (!result)
-        return false;
-    add_terms(&chart, result, by_day ? TERM_DAY : TERM_MONTH, key);
-    markup_section(page->file, chart.title, "Of the recorded jobs, for each %s.",
-                   key_info[key].word);
-    chart_write(&chart, page->file);
-    result_destroy(result);
-    return true;
+    add_terms(&chart, result, key == KEY_DAY ? TERM_DAY : TERM_MONTH, key);
+    markup_section(file, chart.title, "Of the recorded jobs, for each %s.", key_info[key].word);
+    chart_write(&chart, file);
 }
 
-static bool write_job_sizes(const struct page *page)
+static void write_job_sizes(FILE *file, const struct result *result)
 {
-    struct result *const result = reports_make_by(page->question, "usage", "size", 0, page->error);
     struct chart chart = HOURS_CHART("Core-hours by job size");
 
-    if (!result)
-        return false;
     for (unsigned i = 0; i < result->lines->len; i++) {
         const struct line *const line = result->lines->pdata[i];
         g_autofree char *label = value_printable(line->labels.key[KEY_JOB_SIZE]);
         add_hours(&chart, *label ? label : "unknown", line);
     }
-    markup_section(page->file, chart.title, "By the job's number of CPUs.");
-    chart_write(&chart, page->file);
-    result_destroy(result);
-    return true;
+    markup_section(file, chart.title, "By the job's number of CPUs.");
+    chart_write(&chart, file);
 }
 
 static void chart_sizes(FILE *file, const struct result *result, const char *title,
@@ -295,22 +262,16 @@ static void chart_sizes(FILE *file, const struct result *result, const char *tit
     chart_write(&chart, file);
 }
 
-static bool write_message_sizes(const struct page *page)
+static void write_message_sizes(FILE *file, const struct result *result)
 {
-    struct result *const result = reports_make_by(page->question, "sizes", "", 0, page->error);
-
-    if (!result)
-        return false;
-    if (result->lines->len > 0) {
-        chart_sizes(page->file, result, "MPI time by message size",
-                    "Time on the left calls for low latency, and on the right for bandwidth. "
-                    "Waiting for other ranks is in both.",
-                    "TimeShare");
-        chart_sizes(page->file, result, "Bytes by message size",
-                    "Each column goes from its size to below twice that.", "SentShare");
-    }
-    result_destroy(result);
-    return true;
+    if (result->lines->len == 0)
+        return;
+    chart_sizes(file, result, "MPI time by message size",
+                "Time on the left calls for low latency, and on the right for bandwidth. "
+                "Waiting for other ranks is in both.",
+                "TimeShare");
+    chart_sizes(file, result, "Bytes by message size",
+                "Each column goes from its size to below twice that.", "SentShare");
 }
 
 static void write_tiles(FILE *file, const struct line *total, const struct result *coverage)
@@ -367,25 +328,57 @@ static void write_head(FILE *file, const struct result *whole, bool empty)
         fputs("<p>No job was measured in this period.</p>\n", file);
 }
 
+static enum key key_of_course(const Query__Filter *period)
+{
+    return MIN(period->until, time(NULL)) - period->since <= (int64_t)MOST_DAYS * S_PER_DAY
+               ? KEY_DAY
+               : KEY_MONTH;
+}
+
+/* The page's tables: one for each section, and then these. */
+enum { TABLE_COURSE = G_N_ELEMENTS(sections), TABLE_ASKED, TABLE_COUNT };
+
+static GPtrArray *fetch(const struct question *question, struct error *error)
+{
+    const uint64_t top_count = question->top_count ? question->top_count : USUAL_TOP_COUNT;
+    struct table_order tables[TABLE_COUNT] = {
+        [TABLE_COURSE] = {report_kinds, {{key_of_course(&question->selection.filter)}, 1}, 0},
+        [TABLE_ASKED] = {report_kinds, question->by, question->top_count},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
+        tables[i] =
+            reports_order(sections[i].report, sections[i].by, sections[i].draw ? 0 : top_count);
+    return reports_make(question, tables, question->by.count > 0 ? TABLE_COUNT : TABLE_ASKED,
+                        error);
+}
+
+static void write_body(FILE *file, const GPtrArray *results)
+{
+    write_course(file, results->pdata[TABLE_COURSE]);
+    if (results->len > TABLE_ASKED)
+        write_asked(file, results->pdata[TABLE_ASKED]);
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
+        write_section(file, &sections[i], results->pdata[i]);
+}
+
 bool page_site(const struct question *question, FILE *file, struct error *error)
 {
-    const struct page page = {question, file,
-                              question->top_count ? question->top_count : USUAL_TOP_COUNT, error};
-    struct result *const whole = reports_make_by(question, "usage", "", 0, error);
+    const struct table_order by_cluster = reports_order("coverage", "cluster", 0);
+    g_autoptr(GPtrArray) results = fetch(question, error);
     struct error why_not;
 
-    if (!whole)
+    if (!results)
         return false;
-    struct result *const coverage = reports_make_by(question, "coverage", "cluster", 0, &why_not);
+    /* It comes apart, since the page does without it if Slurm does not answer. */
+    g_autoptr(GPtrArray) covered = reports_make(question, &by_cluster, 1, &why_not);
+    const struct result *const coverage = covered ? covered->pdata[0] : NULL;
+    const struct result *const whole = results->pdata[0];
     write_head(file, coverage ? coverage : whole, whole->lines->len == 0);
     write_tiles(file, &whole->total, coverage);
-    const bool ok = whole->lines->len == 0 ||
-                    (write_course(&page, whole->scope) && write_asked(&page) &&
-                     write_sections(&page, usage_sections) && write_job_sizes(&page) &&
-                     write_sections(&page, waste_sections) && write_message_sizes(&page));
+    if (whole->lines->len > 0)
+        write_body(file, results);
     write_coverage(file, coverage, &why_not);
     markup_end(file);
-    result_destroy(coverage);
-    result_destroy(whole);
-    return ok;
+    return true;
 }

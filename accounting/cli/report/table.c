@@ -6,30 +6,21 @@
 #include "accounting/cli/report/pages.h"
 #include "accounting/cli/report/reports.h"
 
-static void destroy_result(void *result)
-{
-    result_destroy(result);
-}
-
-static bool fetch(const struct question *question, const struct report_kind *kind,
-                  GPtrArray *results, struct error *error)
+static GPtrArray *fetch(const struct question *question, const struct report_kind *kind,
+                        struct error *error)
 {
     const uint64_t top_count = question->top_count ? question->top_count : kind->top_count;
-    g_auto(GStrv) tables = g_strsplit(question->by.count > 0 ? "" : kind->by, ";", 0);
+    g_auto(GStrv) lists = g_strsplit(question->by.count > 0 ? "" : kind->by, ";", 0);
+    g_autoptr(GArray) tables = g_array_new(false, false, sizeof(struct table_order));
 
-    for (unsigned i = 0; i == 0 || i < g_strv_length(tables); i++) {
-        struct key_list by = question->by;
+    for (unsigned i = 0; i == 0 || i < g_strv_length(lists); i++) {
+        struct table_order table = {kind, question->by, top_count};
+        question_add_keys(&table.by, lists[i], error);
         /* The store ranks jobs only by what they lost. */
-        if (question->sort && g_strcmp0(tables[i], "job") == 0)
-            continue;
-        struct result *const result = question_add_keys(&by, tables[i], error)
-                                          ? reports_make(question, kind, &by, top_count, error)
-                                          : NULL;
-        if (!result)
-            return false;
-        g_ptr_array_add(results, result);
+        if (!question->sort || g_strcmp0(lists[i], "job") != 0)
+            g_array_append_val(tables, table);
     }
-    return true;
+    return reports_make(question, (const void *)tables->data, tables->len, error);
 }
 
 static void add_column(GArray *columns, const struct field *field)
@@ -126,13 +117,14 @@ static bool print(const struct question *question, const struct report_kind *kin
 bool page_table(const struct question *question, FILE *file, struct error *error)
 {
     const struct report_kind *const kind = reports_find(question->report, error);
-    g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(destroy_result);
+    g_autoptr(GPtrArray) results = NULL;
     g_autoptr(GArray) columns = g_array_new(false, false, sizeof(struct column));
 
     if (!kind ||
-        (question->format && !fields_parse_in(&report_fields, question->format, columns, error)) ||
-        !fetch(question, kind, results, error) ||
-        (!question->format && !choose_columns(question, kind, results, columns, error)))
+        (question->format && !fields_parse_in(&report_fields, question->format, columns, error)))
+        return false;
+    results = fetch(question, kind, error);
+    if (!results || (!question->format && !choose_columns(question, kind, results, columns, error)))
         return false;
     g_autofree struct field *renamed = figures_name_unit(columns, question->unit);
     return print(question, kind, results, columns, file, error) && renamed;
