@@ -10,7 +10,12 @@ bench_load_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
 bench_load_LDFLAGS = -Wl,--wrap=munge_encode,--wrap=munge_decode
 bench_load_LDADD = bench/libsynthetic.la accounting/wire/libwire.la common/libcommon.la
 
-noinst_PROGRAMS += bench/year
-bench_year_SOURCES = bench/year.c
-bench_year_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
-bench_year_LDADD = bench/libsynthetic.la $(STORE_LDADD)
+noinst_LTLIBRARIES += bench/libfilling.la
+bench_libfilling_la_SOURCES = bench/filling.c bench/filling.h
+bench_libfilling_la_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
+
+noinst_PROGRAMS += bench/day bench/year
+bench_day_CPPFLAGS = $(ACCOUNTING_CPPFLAGS)
+bench_day_LDADD = bench/libfilling.la bench/libsynthetic.la $(STORE_LDADD)
+bench_year_CPPFLAGS = $(bench_day_CPPFLAGS)
+bench_year_LDADD = $(bench_day_LDADD)

@@ -6,7 +6,7 @@
 #include "accounting/node/timeline.h"
 #include "common/clock.h"
 
-enum { MOST_CALLS = 32, SITE_NODES = 100000, SNAPSHOT_SECONDS = 60, NAME_SIZE = 24, PACKET = 4096 };
+enum { MOST_CALLS = 32, SITE_NODES = 2000, SNAPSHOT_SECONDS = 60, NAME_SIZE = 24, PACKET = 4096 };
 
 static const char *const functions[] = {
     "MPI_Isend",     "MPI_Irecv", "MPI_Waitall",  "MPI_Allreduce", "MPI_Bcast",  "MPI_Barrier",
@@ -59,6 +59,11 @@ struct synthetic_job synthetic_job(uint32_t id, uint64_t start)
     job.ranks_per_node = 4U << (uint32_t)between(&state, 0, 4);
     job.step_seconds = (uint32_t)spread(&state, 2, 1200);
     return job;
+}
+
+uint32_t synthetic_first_node(const struct synthetic_job *job)
+{
+    return (uint32_t)(derive(4, job->id) % SITE_NODES);
 }
 
 /* What a step's average rank does. */
@@ -143,8 +148,13 @@ static void add_wire(struct metrics *totals, uint64_t *state)
     metrics_set(totals, METRIC_NET_SHARED, 0);
 }
 
-/* Deals out the node's totals over the program's functions and sizes. Returns how many. */
-static size_t fill_calls(Record__Call *calls, uint32_t program, const struct metrics *totals,
+struct calls {
+    Record__Call each[MOST_CALLS];
+    Record__Call *list[MOST_CALLS];
+};
+
+/* Deals out the totals over the program's functions and sizes. Returns how many. */
+static size_t fill_calls(struct calls *calls, uint32_t program, const struct metrics *totals,
                          uint64_t *state)
 {
     uint64_t habits = derive(2, program);
@@ -152,7 +162,7 @@ static size_t fill_calls(Record__Call *calls, uint32_t program, const struct met
     struct metrics left = *totals;
 
     for (size_t i = 0; i < count; i++) {
-        Record__Call *const call = &calls[i];
+        Record__Call *const call = calls->list[i] = &calls->each[i];
         const double share = i + 1 < count ? between(state, 0.1, 0.3) : 1;
         struct metrics part = {0};
         for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
@@ -171,6 +181,69 @@ static size_t fill_calls(Record__Call *calls, uint32_t program, const struct met
         call->greatest_ns = (uint64_t)spread(state, 1e5, 1e9);
     }
     return count;
+}
+
+enum { REGIONS = 3, PEERS = 6 };
+
+struct regions {
+    Record__Region each[REGIONS];
+    Record__Region *list[REGIONS];
+};
+
+/* Returns how many. */
+static size_t fill_regions(struct regions *regions, const struct metrics *totals, uint32_t ranks)
+{
+    static char *const paths[REGIONS] = {"solve", "solve/halo", "write"};
+
+    for (uint64_t i = 0; i < REGIONS; i++) {
+        Record__Region *const region = regions->list[i] = &regions->each[i];
+        record__region__init(region);
+        region->path = paths[i];
+        region->ranks = ranks;
+        region->entries = 100 * (uint64_t)ranks;
+        region->time_ns = totals->value[METRIC_WINDOW] * NS_PER_US >> (i + 1);
+        region->mpi_time_ns = totals->value[METRIC_MPI_TIME] * NS_PER_US >> (i + 1);
+        region->sent = totals->value[METRIC_SENT] >> (i + 1);
+        region->received = totals->value[METRIC_RECEIVED] >> (i + 1);
+        region->messages = totals->value[METRIC_MESSAGES] >> (i + 1);
+    }
+    return REGIONS;
+}
+
+struct detail {
+    struct calls calls;
+    struct regions regions;
+    Record__Peers peers;
+    uint32_t peer[PEERS];
+    uint64_t sent[PEERS];
+    uint64_t messages[PEERS];
+};
+
+/* The rank sends to its neighbours in a grid. */
+static void fill_detail(struct detail *detail, const struct synthetic_job *job, struct rank *rank,
+                        uint64_t *state)
+{
+    static const int distances[PEERS] = {-256, -16, -1, 1, 16, 256};
+    const uint64_t *const value = rank->metrics.value;
+    Record__Rank *const message = &rank->message;
+    size_t count = 0;
+
+    for (size_t i = 0; i < PEERS; i++) {
+        detail->peer[count] = message->rank + (uint32_t)distances[i];
+        detail->sent[count] = near(state, (double)value[METRIC_SENT] / 8, 0.1);
+        detail->messages[count] = value[METRIC_MESSAGES] / PEERS;
+        count += detail->peer[count] < job->nodes * job->ranks_per_node;
+    }
+    record__peers__init(&detail->peers);
+    detail->peers.n_rank = detail->peers.n_sent = detail->peers.n_messages = count;
+    detail->peers.rank = detail->peer;
+    detail->peers.sent = detail->sent;
+    detail->peers.messages = detail->messages;
+    message->peers = &detail->peers;
+    message->n_calls = fill_calls(&detail->calls, job->program, &rank->metrics, state);
+    message->calls = detail->calls.list;
+    message->n_regions = fill_regions(&detail->regions, &rank->metrics, 1);
+    message->regions = detail->regions.list;
 }
 
 static void fill_timeline(struct timeline *timeline, uint64_t length_us,
@@ -231,12 +304,17 @@ GBytes *synthetic_record(const struct synthetic_job *job, uint32_t step, uint32_
     record.ranks = rank_list;
     record.n_ranks = count;
 
-    Record__Call calls[MOST_CALLS];
-    Record__Call *call_list[MOST_CALLS];
-    record.n_calls = fill_calls(calls, job->program, &totals, &state);
-    for (size_t i = 0; i < record.n_calls; i++)
-        call_list[i] = &calls[i];
-    record.calls = call_list;
+    struct calls calls;
+    record.n_calls = fill_calls(&calls, job->program, &totals, &state);
+    record.calls = calls.list;
+
+    g_autoptr(GArray) details =
+        g_array_sized_new(false, false, sizeof(struct detail), job->detail ? count : 0);
+    struct regions regions;
+    for (uint32_t i = 0; job->detail && i < count; i++)
+        fill_detail(&g_array_index(details, struct detail, i), job, &ranks[i], &state);
+    record.n_regions = job->detail ? fill_regions(&regions, &totals, count) : 0;
+    record.regions = regions.list;
 
     struct timeline timeline = {0};
     struct timeline_message moments;
@@ -253,7 +331,7 @@ GBytes *synthetic_record(const struct synthetic_job *job, uint32_t step, uint32_
 
     char name[NAME_SIZE];
     char program[NAME_SIZE];
-    g_snprintf(name, sizeof name, "n%05" PRIu64, (derive(4, job->id) % 2000 + node) % SITE_NODES);
+    g_snprintf(name, sizeof name, "n%05" PRIu32, synthetic_first_node(job) + node);
     g_snprintf(program, sizeof program, "solver%02" PRIu32, job->program);
     record.node = name;
     record.command = program;

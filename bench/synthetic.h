@@ -20,10 +20,14 @@ struct synthetic_job {
     uint32_t step_seconds;
     uint64_t start; /* seconds since 1970 */
     bool snapshot;  /* gives the records that the final ones replace */
+    bool detail;    /* each rank has its own calls, regions and peers */
 };
 
 /* A small job: on average 4 steps on 2 nodes of 15 ranks. A few users and programs run most. */
 struct synthetic_job synthetic_job(uint32_t id, uint64_t start);
+
+/* The number in the name of its first node, as in n00042. The others follow it. */
+uint32_t synthetic_first_node(const struct synthetic_job *job);
 
 /* A packed record. step and node count from 0. */
 GBytes *synthetic_record(const struct synthetic_job *job, uint32_t step, uint32_t node);
