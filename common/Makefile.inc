@@ -11,6 +11,7 @@ common_libcommon_la_SOURCES = \
 	common/program.c common/program.h \
 	common/record.c common/record.h \
 	common/text.c common/text.h \
+	common/user.c common/user.h \
 	common/words.c common/words.h
 nodist_common_libcommon_la_SOURCES = common/record.pb-c.c common/record.pb-c.h
 common_libcommon_la_LIBADD = $(PROTOBUF_LIBS)

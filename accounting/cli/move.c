@@ -7,6 +7,7 @@
 #include "accounting/cli/tasks.h"
 #include "accounting/store/copy.h"
 #include "common/text.h"
+#include "common/user.h"
 
 enum { PERCENT_PER_LINE = 5 };
 
@@ -24,13 +25,15 @@ static bool check_unused(const char *path, struct error *error)
     return !used || fail(error, "process %d is using %s; stop mpiacctd first", lock.l_pid, path);
 }
 
-static bool check_owner(const struct config *config, struct error *error)
+/* A new file must be CollectorUser's. The old one is open by now, so it may be root's alone. */
+static bool become_owner(const struct config *config, struct error *error)
 {
     uid_t uid;
 
-    return config_is_mariadb(config->storage) || !config_find_user(config->collector_user, &uid) ||
-           uid == geteuid() ||
-           fail(error, "Storage is a file, which %s must own: run this as that user",
+    if (config_is_mariadb(config->storage) || !config_find_user(config->collector_user, &uid) ||
+        uid == geteuid() || user_become(uid))
+        return true;
+    return fail(error, "Storage is a file, which %s must own, and this cannot become that user: %m",
                 config->collector_user);
 }
 
@@ -50,10 +53,12 @@ bool task_move(struct config *config, const char *path, struct error *error)
     struct copy_result result;
     int told = 0;
 
-    if (!check_unused(path, error) || !check_owner(config, error))
+    if (!check_unused(path, error))
         return false;
     struct store *const from = store_create(path, STORE_READ, error);
-    struct store *const to = from ? store_create(config->storage, STORE_SERVE, error) : NULL;
+    struct store *const to = from && become_owner(config, error)
+                                 ? store_create(config->storage, STORE_SERVE, error)
+                                 : NULL;
     const bool ok =
         to && store_copy(from, to, &(struct copy_progress){tell, &told}, &result, error);
     store_destroy(from);

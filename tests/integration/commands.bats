@@ -80,6 +80,20 @@ setup_file() {
     refuses 'Permission denied' as user1 mpiacct --db "$CLUSTER_DIR/store/mpiacct.db"
 }
 
+@test "root restores a backup that only root can read, into a file of the collector's" {
+    local backup=$BATS_TEST_TMPDIR/private/backup.db new=$CLUSTER_DIR/store/restored.db
+    local conf=$CLUSTER_DIR/etc/restored.conf
+    mkdir --mode 700 "${backup%/*}"
+    mpiacct-admin backup "$backup"
+    echo "Storage=$new" >"$conf"
+    MPIACCT_CONF=$conf mpiacct-admin move "$backup"
+    prints 'mpiacct 600' stat --format '%U %a' "$new"
+    prints "$(mpiacct -j 1 --ranks -P)" mpiacct --db "$new" -j 1 --ranks -P
+
+    install --owner user1 --mode 600 "$backup" "$CLUSTER_DIR/home/user1"
+    MPIACCT_CONF=$conf refuses 'mpiacct must own' clusterctl as user1 mpiacct-admin move backup.db
+}
+
 @test "MPIACCT_FORMAT sets the columns of jobs, unless an option does" {
     export MPIACCT_FORMAT=jobid,Sent%3 MPIACCT_DB=$CLUSTER_DIR/store/mpiacct.db
     prints '1|0.31M' mpiacct -j 1 -XnP --units=m
