@@ -8,6 +8,8 @@
 
 enum { MOST_CALLS = 32, SITE_NODES = 2000, SNAPSHOT_SECONDS = 60, NAME_SIZE = 24, PACKET = 4096 };
 
+enum { SLOW_NODE_EVERY = 50 };
+
 static const char *const functions[] = {
     "MPI_Isend",     "MPI_Irecv", "MPI_Waitall",  "MPI_Allreduce", "MPI_Bcast",  "MPI_Barrier",
     "MPI_Allgather", "MPI_Send",  "MPI_Alltoall", "MPI_Recv",      "MPI_Reduce", "MPI_Sendrecv",
@@ -76,13 +78,15 @@ struct habit {
     double unevenness; /* of the ranks' counts. Their times always differ */
 };
 
-static struct habit habit_of(const struct synthetic_job *job, uint64_t step_seed)
+/* The ranks of a slow node hardly wait. */
+static struct habit habit_of(const struct synthetic_job *job, uint64_t step_seed, bool slow)
 {
     uint64_t program = derive(1, job->program);
     struct habit habit;
 
     habit.window_us = job->step_seconds * between(&step_seed, 0.9, 0.99) * US_PER_S;
-    habit.mpi_share = between(&program, 0.03, 0.5) * between(&step_seed, 0.7, 1.3);
+    habit.mpi_share =
+        between(&program, 0.03, 0.5) * between(&step_seed, 0.7, 1.3) / (slow ? 10 : 1);
     habit.calls = spread(&program, 100, 50000) * habit.window_us / US_PER_S;
     habit.bytes = habit.calls * spread(&program, 64, 65536);
     habit.memory = spread(&program, 1e8, 2e9);
@@ -283,7 +287,8 @@ static Record__Node describe(const struct synthetic_job *job, uint32_t step, uin
 GBytes *synthetic_record(const struct synthetic_job *job, uint32_t step, uint32_t node)
 {
     const uint64_t step_seed = derive(derive(3, job->id), step);
-    const struct habit habit = habit_of(job, step_seed);
+    const uint32_t node_number = synthetic_first_node(job) + node;
+    const struct habit habit = habit_of(job, step_seed, node_number % SLOW_NODE_EVERY == 0);
     const uint32_t count = job->ranks_per_node;
     uint64_t state = derive(step_seed, node);
     Record__Node record = describe(job, step, &state);
@@ -331,7 +336,7 @@ GBytes *synthetic_record(const struct synthetic_job *job, uint32_t step, uint32_
 
     char name[NAME_SIZE];
     char program[NAME_SIZE];
-    g_snprintf(name, sizeof name, "n%05" PRIu32, synthetic_first_node(job) + node);
+    g_snprintf(name, sizeof name, "n%05" PRIu32, node_number);
     g_snprintf(program, sizeof program, "solver%02" PRIu32, job->program);
     record.node = name;
     record.command = program;
