@@ -101,14 +101,20 @@ static int compare_places(const void *left, const void *right)
 
 static bool open_source(struct source *source, const struct member *member, struct error *error)
 {
-    struct totals node;
-
     if (!blob_unpack(member->blob.data, member->blob.len, &source->record, error))
         return false;
-    totals_of_record(&node, source->record);
-    source->cpus_per_rank = (double)node.tally[TALLY_MPI_CORE_TIME] /
-                            (double)MAX(node.metrics.value[METRIC_MPI_TIME], 1);
+    source->cpus_per_rank = totals_cpus_per_rank(source->record);
     return true;
+}
+
+static void count_core_time(struct totals *totals, double cpus)
+{
+    const uint64_t *const value = totals->metrics.value;
+    const double ends = (double)value[METRIC_INIT_TIME] + (double)value[METRIC_FINALIZE_TIME];
+
+    totals->tally[TALLY_MPI_CORE_TIME] = metric_of_real(cpus * (double)value[METRIC_MPI_TIME]);
+    totals->tally[TALLY_LOST_CORE_TIME] =
+        metric_sum(totals->tally[TALLY_MPI_CORE_TIME], metric_of_real(cpus * ends));
 }
 
 static void make_row(struct walk *walk, const struct place *place, struct row *row)
@@ -120,9 +126,7 @@ static void make_row(struct walk *walk, const struct place *place, struct row *r
                         .rank = record->ranks[place->index]};
     row->cpus = row->rank->cpus;
     totals_of_rank(&row->totals, record, row->rank);
-    const double core_time =
-        source->cpus_per_rank * (double)row->totals.metrics.value[METRIC_MPI_TIME];
-    row->totals.tally[TALLY_MPI_CORE_TIME] = (uint64_t)MIN(core_time, (double)METRIC_MAX);
+    count_core_time(&row->totals, source->cpus_per_rank);
     if (row->rank->has_run) {
         row->run = record->runs[row->rank->run];
         row->run_number = place_run(walk, row->run->id)->number;

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "accounting/store/jobid.h"
+#include "common/clock.h"
 #include "tests/unit/scratch_store.h"
 
 static const struct style table = {.layout = LAYOUT_TABLE};
@@ -141,6 +142,22 @@ TEST(core_hours_weigh_a_rank_by_its_cpus)
     assert_string_equal(SHOW("1", "MPICoreHours", VIEW_RUNS), "1.000\n");
 }
 
+static void start_slowly(Record__Node *record)
+{
+    for (size_t i = 0; i < 2; i++) {
+        Record__Values *const values = record->ranks[i]->values;
+        values->known |= UINT64_C(1) << METRIC_INIT_TIME;
+        values->value[METRIC_INIT_TIME] = 450 * US_PER_S;
+    }
+}
+
+TEST(ranks_and_runs_lose_their_start_up_too)
+{
+    ADD(.job = 1, .ranks = 2, .plain_tasks = 2, .mpi_time = 900, .edit = start_slowly);
+    assert_string_equal(SHOW("1", "LostCoreHours", VIEW_RANKS), "0.750\n0.750\n\n\n");
+    assert_string_equal(SHOW("1", "LostCoreHours", VIEW_RUNS), "1.500\n");
+}
+
 TEST(the_batch_script_is_a_row_only_when_named_or_alone)
 {
     ADD(.job = 1, .step = STEP_BATCH, .plain_tasks = 1, .memory = 9);
@@ -186,6 +203,7 @@ int main(void)
         STORE_TEST(sorting_keeps_steps_under_their_job_and_blanks_last),
         STORE_TEST(each_run_has_a_number_and_its_own_figures),
         STORE_TEST(core_hours_weigh_a_rank_by_its_cpus),
+        STORE_TEST(ranks_and_runs_lose_their_start_up_too),
         STORE_TEST(the_batch_script_is_a_row_only_when_named_or_alone),
         STORE_TEST(a_run_is_in_rank_order_across_steps),
         STORE_TEST(nodes_and_calls_add_up_over_the_steps_asked_for),
