@@ -2,8 +2,10 @@
 
 #include <stddef.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "accounting/cli/finish.h"
 #include "accounting/cli/getters.h"
 #include "accounting/cli/shared_fields.h"
 #include "common/text.h"
@@ -238,10 +240,11 @@ bool field_is_sampled(const struct field *field, const struct row *row)
             (field->get == get_metric && field->argument == METRIC_MPI_TIME));
 }
 
-void fields_print(const struct field_table *table)
+void fields_print_and_exit(const struct field_table *table, struct error *error)
 {
     for (size_t i = 0; i < table->count; i++)
         printf("%-15s %s\n", table->fields[i].name, table->fields[i].help);
+    exit(finish_command(table->command, true, error));
 }
 
 void fields_describe(const struct field_table *table, const struct manual *manual)

@@ -49,7 +49,7 @@ static inline bool fields_parse(const char *list, GArray *columns, struct error 
 void fields_of_view(enum view view, GArray *columns);
 
 /* Lists the fields on standard output, for -e. */
-void fields_print(const struct field_table *table);
+_Noreturn void fields_print_and_exit(const struct field_table *table, struct error *error);
 
 /* The same in a man page. */
 void fields_describe(const struct field_table *table, const struct manual *manual);

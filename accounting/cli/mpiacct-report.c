@@ -6,6 +6,7 @@
 #include "accounting/cli/report/figures.h"
 #include "accounting/cli/report/pages.h"
 #include "accounting/cli/report/reports.h"
+#include "accounting/cli/source.h"
 #include "common/clock.h"
 
 static void describe_more(struct manual *manual)
@@ -18,6 +19,16 @@ static void describe_more(struct manual *manual)
     fields_describe(&report_fields, manual);
 }
 
+static bool list_fields(G_GNUC_UNUSED const struct flag_use *use, struct error *error)
+{
+    fields_print_and_exit(&report_fields, error);
+}
+
+static const struct flag field_flags[] = {
+    {'e', "helpformat", NULL, list_fields, 0, 0, "list the fields"},
+    {0},
+};
+
 static const struct program program = {
     .name = "mpiacct-report",
     .summary = "report on a site's MPI time and traffic",
@@ -27,6 +38,8 @@ static const struct program program = {
                    "the period's edge counts by the share of its time that lies within.",
     .groups =
         (const struct flag_group[]){{"Options", question_flags, 0},
+                                    {"Options", source_flags, offsetof(struct question, db)},
+                                    {"Options", field_flags, 0},
                                     {"Options", style_flags, offsetof(struct question, style)},
                                     {0}},
     .examples = "mpiacct-report usage by=account start=2027-01-01 end=now\n"
@@ -69,10 +82,6 @@ static bool answer(const struct question *question, struct error *error)
 {
     const char *const path = question->html ? question->html : question->prometheus;
 
-    if (question->list_fields) {
-        fields_print(&report_fields);
-        return true;
-    }
     if (!path)
         return page_table(question, stdout, error);
     if ((question->html && question->prometheus) || question->format || question->sort ||

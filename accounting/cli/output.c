@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "accounting/cli/finish.h"
 #include "accounting/cli/sorter.h"
 
 #define SAMPLE_MARK "~"
@@ -334,8 +335,8 @@ bool output_finish(struct output *output, struct error *error)
         sorter_drain(output->sorter, write_lines, output);
     if (output->style.layout == LAYOUT_JSON)
         fputs("\n]}\n", output->file);
-    if (fflush(output->file) != 0 || ferror(output->file))
-        return fail(error, "cannot write the output: %m");
+    if (!finish_output(output->file, error))
+        return false;
     fputs(output->warnings->str, stderr);
     if (output->warning_count > MOST_WARNINGS)
         fprintf(stderr, "mpiacct: and %" PRIu64 " more such lines\n",

@@ -1,9 +1,5 @@
 #include "accounting/cli/show.h"
 
-#include <errno.h>
-#include <stdlib.h>
-
-#include "accounting/cli/finish.h"
 #include "accounting/cli/remarks.h"
 #include "accounting/cli/source.h"
 #include "accounting/cli/times.h"
@@ -51,8 +47,7 @@ static bool add_columns(const struct flag_use *use, struct error *error)
 
 static bool list_fields(G_GNUC_UNUSED const struct flag_use *use, struct error *error)
 {
-    fields_print(&job_fields);
-    exit(finish_command(program_invocation_short_name, true, error));
+    fields_print_and_exit(&job_fields, error);
 }
 
 // clang-format off

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "accounting/cli/source.h"
 #include "accounting/cli/times.h"
 #include "accounting/report/calendar.h"
 #include "common/clock.h"
@@ -50,11 +51,8 @@ const struct flag question_flags[] = {
      "these clusters, not this one"},
     {0, "clusters", "LIST", selection_add_clusters, AT(selection), 0, NULL},
     {'a', "all_clusters", NULL, selection_add_clusters, AT(selection), 0, "all clusters"},
-    {0, "db", "FILE", flag_set_text, AT(db), 0,
-     "read this store, not the collector (or MPIACCT_DB)"},
     {'t', NULL, "UNIT", set_unit, AT(unit), 0,
      "for the fields in hours: Hours, Minutes, Seconds, Percent, HourPer, MinPer or SecPer"},
-    {'e', "helpformat", NULL, flag_set_true, AT(list_fields), 0, "list the fields"},
     {0, "html", "FILE", flag_set_text, AT(html), 0,
      "write all reports to one self-contained web page; - is standard output"},
     {0, "prometheus", "[FILE]", set_prometheus, AT(prometheus), 0,
@@ -65,9 +63,7 @@ const struct flag question_flags[] = {
 
 void question_init(struct question *question)
 {
-    const char *const db = getenv("MPIACCT_DB");
-
-    *question = (struct question){.db = db && *db ? db : NULL, .unit = time_units};
+    *question = (struct question){.db = source_default_path(), .unit = time_units};
     selection_init(&question->selection);
 }
 

@@ -25,7 +25,6 @@ struct question {
     const char *sort;
     const char *html;
     const char *prometheus; /* "-" is standard output */
-    bool list_fields;
     struct key_list by;
     uint64_t top_count; /* 0 for the report's own */
 };
