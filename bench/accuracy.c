@@ -116,6 +116,13 @@ static void rare_short_waits(void)
     }
 }
 
+/* The last of many calls waits for less than a tick, and a longer computation follows. */
+static void wait_then_compute(void)
+{
+    ping_pong(4000, NS_PER_MS);
+    compute(12 * NS_PER_MS + random_below(NS_PER_MS));
+}
+
 static const struct {
     const char *name;
     void (*round)(void);
@@ -127,6 +134,7 @@ static const struct {
     {"uneven-gaps", uneven_gaps},
     {"rare-long-waits", rare_long_waits},
     {"rare-short-waits", rare_short_waits},
+    {"wait-then-compute", wait_then_compute},
 };
 
 /* The least that is left over in a few rounds with no MPI in them. */

@@ -44,7 +44,7 @@ static uint64_t time_gaps(struct thread *thread)
     uint64_t worked = 0;
     const uint64_t start = stopwatch_read(&thread->watch);
 
-    timing_start(&thread->timing, &sheet, start, false, 0);
+    timing_start(&thread->timing, &sheet, start, NS_PER_MS, 0);
     thread->samplers[FN_NONE] =
         (struct sampler){.block = BLOCK - 1, .last_sample = start, .epoch_start = start};
     thread->gate = GATE_SHUT;

@@ -23,6 +23,7 @@ static struct {
     struct thread *all;
     pthread_key_t key;
     const struct tick_words *tick_words; /* NULL if every call is timed */
+    uint64_t tick_ns;                    /* 0 then */
     uint32_t overhead;
 } threads;
 
@@ -86,6 +87,7 @@ static void release(void *state)
 bool threads_start(bool time_every_call, uint32_t overhead)
 {
     threads.tick_words = time_every_call ? NULL : tick_find();
+    threads.tick_ns = threads.tick_words ? tick_length() : 0;
     threads.overhead = overhead;
     return pthread_key_create(&threads.key, release) == 0;
 }
@@ -133,7 +135,7 @@ struct thread *thread_adopt(void)
     if (thread->next)
         requests_share();
     timing_start(&thread->timing, thread->timing.sheet, stopwatch_reset(&thread->watch),
-                 !threads.tick_words, threads.overhead);
+                 threads.tick_ns, threads.overhead);
     thread->gate = GATE_SHUT;
     pthread_setspecific(threads.key, thread);
     this_thread = thread;

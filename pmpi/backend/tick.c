@@ -84,3 +84,11 @@ const struct tick_words *tick_find(void)
             words = search_page(page);
     return words;
 }
+
+uint64_t tick_length(void)
+{
+    struct timespec length = {0};
+
+    clock_getres(CLOCK_MONOTONIC_COARSE, &length);
+    return (uint64_t)length.tv_nsec;
+}

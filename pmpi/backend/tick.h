@@ -20,6 +20,9 @@ extern const struct tick_words tick_still;
  * as in a time namespace. */
 const struct tick_words *tick_find(void);
 
+/* In nanoseconds. */
+uint64_t tick_length(void);
+
 /* A number that changes with each tick, and is never 0. The words are not volatile, which would
  * cost instructions, so only a call that the compiler cannot see into makes it read them again. */
 static inline uint64_t tick_read(const struct tick_words *words)

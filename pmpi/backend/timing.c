@@ -10,7 +10,7 @@ enum { MAX_BLOCK = 128 };
 
 /* A delay this long is too rare to be left to the samples, and must be placed on its own. */
 #define LONG_NS (80 * NS_PER_US)
-enum { WARY_CALLS = 16 };
+enum { WARY_CALLS = 16, UNSEEN_MARGIN = 3 };
 
 /* Doubt is time that we may have placed wrongly. We allow one part in DOUBT_SHARE of the run, and
  * DOUBT_CREDIT_NS ahead of that, and time every call while we are over. A sample's variance is
@@ -19,17 +19,26 @@ enum { WARY_CALLS = 16 };
 #define DOUBT_CREDIT_NS (5 * NS_PER_MS)
 #define VARIANCE_NS (6 * NS_PER_MS)
 
+/* Until a tick shows that delays share stretches, a tick's worth is misplaced on average, and now
+ * and then ten times that. It is under 1% of so many ticks, which only a slow tick makes more than
+ * 5 s. */
+#define ENOUGH_TICKS 1250
+#define PROMISED_FROM_NS (5 * NS_PER_S)
+
 /* A gap this close to the overhead cannot be told from none: some counters move in 10 ns steps. */
 #define RESOLUTION_NS 20
 
-void timing_start(struct timing *timing, struct ledger_thread *sheet, uint64_t now, bool always,
-                  uint32_t overhead)
+void timing_start(struct timing *timing, struct ledger_thread *sheet, uint64_t now,
+                  uint64_t tick_ns, uint32_t overhead)
 {
     *timing = (struct timing){.sheet = sheet,
-                              .exact_until = always ? UINT64_MAX : 0,
+                              .exact_until = tick_ns ? 0 : UINT64_MAX,
+                              .tick_ns = tick_ns,
                               .overhead = overhead,
                               .random = now | 1,
                               .gap_is_measured = true};
+    if (ENOUGH_TICKS * tick_ns > PROMISED_FROM_NS)
+        timing->few_ticks_until = now + ENOUGH_TICKS * tick_ns;
     sheet->counted_until = now;
 }
 
@@ -43,20 +52,49 @@ static uint64_t advance(struct timing *timing, uint64_t now)
 
 static void add_doubt(struct timing *timing, uint64_t ns)
 {
-    const uint64_t earliest = elapsed(DOUBT_CREDIT_NS * DOUBT_SHARE, timing->sheet->counted_until);
+    const uint64_t now = timing->sheet->counted_until;
+    const uint64_t earliest = elapsed(DOUBT_CREDIT_NS * DOUBT_SHARE, now);
+    const bool was_sampling = timing->exact_until <= now;
 
     if (timing->exact_until < earliest)
         timing->exact_until = earliest;
     timing->exact_until += ns * DOUBT_SHARE;
-    timing->eager &= timing->exact_until <= timing->sheet->counted_until;
+    /* The blocks are cut short, and their samples come to stand for other calls. */
+    if (was_sampling && timing->exact_until > now) {
+        timing->exact_until += LONG_NS / 2 * DOUBT_SHARE;
+        timing->eager = false;
+    }
 }
 
-/* Long delays that come close together could share a stretch, and be placed as one. */
-static void see_long_delay(struct timing *timing, bool in_call, bool surprise)
+/* Long delays that come close together could share a stretch, and be placed as one. If they lie on
+ * different sides, that has happened each time that no tick fell into the first. */
+static void see_long_delay(struct timing *timing, uint64_t ns, bool in_call)
 {
+    const uint64_t now = timing->sheet->counted_until;
+
+    if (now - ns > timing->long_end + LONG_NS) {
+        timing->unseen_ns = 0;
+    } else if (timing->unseen_ns > 0 && in_call != timing->long_calls) {
+        add_doubt(timing, UNSEEN_MARGIN * timing->unseen_ns);
+        timing->unseen_ns = 0;
+    }
+    timing->long_end = now;
     timing->long_calls = in_call;
-    if (surprise || timing->wary_calls > 0)
+    if (timing->wary_calls > 0)
         timing->wary_calls = WARY_CALLS;
+}
+
+/* The same for one in a stretch of untimed calls. A tick tells its side, but not that of a lesser
+ * delay before it, and shows it only by chance unless it is as long as a tick. */
+static void see_surprise(struct timing *timing, uint64_t ns, bool in_call, bool ticked)
+{
+    const bool few_ticks = timing->sheet->counted_until < timing->few_ticks_until;
+
+    see_long_delay(timing, ns, in_call);
+    timing->wary_calls = WARY_CALLS;
+    if (ticked)
+        timing->unseen_ns = elapsed(ns, timing->tick_ns);
+    add_doubt(timing, !ticked ? ns : few_ticks ? least(ns, timing->tick_ns) : LONG_NS / 2);
 }
 
 /* The untimed calls' gaps were counted as MPI time. The gap after a sample takes them back. */
@@ -86,7 +124,7 @@ static void end_measured_gap(struct timing *timing, uint64_t measured)
         timing->cell->measured_ns += measured - gap;
     }
     if (gap > LONG_NS)
-        see_long_delay(timing, false, false);
+        see_long_delay(timing, measured, false);
     if (timing->sampler)
         extrapolate_gap(timing, gap);
     timing->gap_is_measured = false;
@@ -109,9 +147,7 @@ static void arrive(struct timing *timing, uint64_t now, bool ticked)
     timing->sheet->mpi_ns += (int64_t)passed;
     if (!excess(passed))
         return;
-    if (!ticked)
-        add_doubt(timing, passed);
-    see_long_delay(timing, !ticked && timing->long_calls, true);
+    see_surprise(timing, passed, !ticked && timing->long_calls, ticked);
     if (!timing->long_calls)
         timing->sheet->mpi_ns -= (int64_t)excess(passed);
 }
@@ -194,7 +230,7 @@ void timing_settle(struct timing *timing)
     timing->sheet->mpi_ns += (int64_t)ns;
     add_duration(cell, ns);
     if (ns > LONG_NS)
-        see_long_delay(timing, true, false);
+        see_long_delay(timing, ns, true);
     else
         cell->estimated_ns += ns * timing->stands_for;
     timing->unsettled_end = 0;
@@ -209,5 +245,5 @@ void timing_end_ticked(struct timing *timing, uint64_t now, struct ledger_cell *
     if (!excess(passed))
         return;
     add_duration(cell, excess(passed));
-    see_long_delay(timing, true, true);
+    see_surprise(timing, passed, true, true);
 }

@@ -25,7 +25,11 @@ struct timing {
     uint64_t exact_until; /* every call is timed until then */
     uint32_t wary_calls;  /* and for this many calls */
     uint32_t overhead;    /* see overhead.h */
+    uint64_t tick_ns;
+    uint64_t few_ticks_until;
     uint64_t random;
+    uint64_t long_end;    /* of the last long delay */
+    uint64_t unseen_ns;   /* of those like it that no tick has shown, on average */
     bool long_calls;      /* the last long delay that we could place was in a call */
     bool gap_is_measured; /* the previous call was timed */
     bool eager; /* it has sampled, within its credit of doubt, and so samples short bursts too */
@@ -36,8 +40,9 @@ struct timing {
     uint64_t unsettled_end; /* when it returned, or 0 once that is accounted for */
 };
 
-void timing_start(struct timing *timing, struct ledger_thread *sheet, uint64_t now, bool always,
-                  uint32_t overhead);
+/* tick_ns is the length of the kernel's tick, or 0 to time every call. */
+void timing_start(struct timing *timing, struct ledger_thread *sheet, uint64_t now,
+                  uint64_t tick_ns, uint32_t overhead);
 
 /* Whether the next call must be timed, whatever its sampler says. */
 static inline bool timing_is_exact(const struct timing *timing)
