@@ -90,12 +90,25 @@ void book_finish_entry(struct ledger_entry *entry, enum ledger_entry_kind kind)
     __atomic_store_n(&entry->kind, kind, __ATOMIC_RELEASE);
 }
 
+enum weight { REMARK = 1, NOTE = 2 };
+
+static void write_note(const char *reason, enum weight weight)
+{
+    static unsigned written;
+
+    if (__atomic_load_n(&written, __ATOMIC_RELAXED) < weight &&
+        __atomic_fetch_or(&written, weight, __ATOMIC_RELAXED) < weight)
+        snprintf(book->header.note, sizeof book->header.note, "%s", reason);
+}
+
 void book_note(const char *reason)
 {
-    static bool noted;
+    write_note(reason, NOTE);
+}
 
-    if (!__atomic_test_and_set(&noted, __ATOMIC_RELAXED))
-        snprintf(book->header.note, sizeof book->header.note, "%s", reason);
+void book_remark(const char *reason)
+{
+    write_note(reason, REMARK);
 }
 
 __attribute__((destructor)) void book_take_usage(void)

@@ -19,6 +19,9 @@ void book_finish_entry(struct ledger_entry *entry, enum ledger_entry_kind kind);
 /* Says why the counts are not whole. The first reason stays. */
 void book_note(const char *reason);
 
+/* The same for a lesser reason, which gives way to any of those. */
+void book_remark(const char *reason);
+
 /* Writes down the process's CPU time and peak memory so far. */
 void book_take_usage(void);
 

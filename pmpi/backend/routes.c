@@ -11,13 +11,15 @@ enum { MAX_PEER_ENTRIES = LEDGER_MAX_ENTRIES / 2 };
  * memory in proportion to the run's size, so it is asked once at most. */
 struct translation {
     struct table ranks; /* from those that were sent to, plus 1, to their world ranks plus 1 */
-    uint64_t routes;    /* a bit for each place in a thread's routes that may name it */
     bool as_in_world;
 };
-_Static_assert(ROUTES <= 64, "each has a bit");
 _Static_assert(sizeof(struct translation) <= TABLE_VALUE_SIZE, "it lives in a table");
 
 static struct table translations;
+
+/* A bit for each place in a thread's routes that has ever named a handle that can be freed. */
+static uint64_t places_used;
+_Static_assert(ROUTES <= 64, "each has a bit");
 
 static struct translation *translation_of(uintptr_t handle)
 {
@@ -124,8 +126,8 @@ struct ledger_peer *route_find(int rank, uintptr_t handle, bool window)
     struct ledger_peer *const peer =
         peer_of(this_thread, world ? (uint32_t)rank : translate(translation, rank, handle, window));
 
-    if (translation && !(__atomic_load_n(&translation->routes, __ATOMIC_RELAXED) >> place & 1))
-        __atomic_fetch_or(&translation->routes, UINT64_C(1) << place, __ATOMIC_RELAXED);
+    if (translation && !(__atomic_load_n(&places_used, __ATOMIC_RELAXED) >> place & 1))
+        __atomic_fetch_or(&places_used, UINT64_C(1) << place, __ATOMIC_RELAXED);
     if (translation || world) {
         struct route *const route = &this_thread->routes[place];
         route->rank = rank;
@@ -142,7 +144,8 @@ void routes_forget(uintptr_t handle)
     if (!translation)
         return;
     for (struct thread *thread = threads_first(); thread; thread = thread->next)
-        for (uint64_t places = translation->routes; places; places &= places - 1) {
+        for (uint64_t places = __atomic_load_n(&places_used, __ATOMIC_RELAXED); places;
+             places &= places - 1) {
             struct route *const route = &thread->routes[__builtin_ctzll(places)];
             if (__atomic_load_n(&route->handle, __ATOMIC_RELAXED) == handle)
                 __atomic_store_n(&route->handle, 0, __ATOMIC_RELAXED);

@@ -1,7 +1,6 @@
 #include "pmpi/backend/table.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { FIRST_SLOTS = 256, SMALL_FIRST_SLOTS = 16, GROWTH = 4, SLOTS_PER_KEY = 4 };
 
@@ -41,15 +40,17 @@ static bool grow(struct table *table, struct table_level *full, bool small)
     struct table_level *const older = full == &table_empty ? NULL : full;
     const size_t first = small ? SMALL_FIRST_SLOTS : FIRST_SLOTS;
     const size_t size = (older ? GROWTH * slot_count(older) : first) * sizeof *full->slots;
-    struct table_level *const level = aligned_alloc(sizeof *full->slots, sizeof *full + size);
+    /* A program that has its own free may have no aligned_alloc to go with it. */
+    const size_t alignment = _Alignof(struct table_level);
+    char *const memory = calloc(1, alignment + sizeof *full + size);
 
-    if (!level)
+    if (!memory)
         return false;
-    *level = (struct table_level){.older = older, .last = size - sizeof *full->slots};
-    memset(level->slots, 0, size);
+    struct table_level *const level = (void *)(memory + -(uintptr_t)memory % alignment);
+    *level = (struct table_level){older, memory, .last = size - sizeof *full->slots};
     if (!__atomic_compare_exchange_n(&table->newest, &full, level, false, __ATOMIC_RELEASE,
                                      __ATOMIC_RELAXED))
-        free(level); /* another thread has done it */
+        free(memory); /* another thread has done it */
     return true;
 }
 
@@ -84,6 +85,6 @@ void table_clear(struct table *table)
     while (table->newest) {
         struct table_level *const level = table->newest;
         table->newest = level->older;
-        free(level);
+        free(level->memory);
     }
 }

@@ -37,6 +37,7 @@ struct table_slot {
 
 struct table_level {
     struct table_level *older;
+    void *memory; /* to free */
     size_t used;
     size_t last; /* the offset of the last slot, which is also a mask for any slot's */
     struct table_slot slots[];

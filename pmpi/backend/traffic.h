@@ -102,7 +102,7 @@ ALWAYS_INLINE struct traffic exchange_later(MPI_Count count, MPI_Datatype type, 
         traffic.arrival = AT_END;
     } else if (dest.rank != MPI_PROC_NULL && !isendrecv_has_status()) {
         traffic.arrival = AT_END;
-        book_note("MPICH hides how much MPI_Isendrecv receives: its whole buffers are counted");
+        book_remark("MPICH hides how much MPI_Isendrecv receives: its whole buffers are counted");
     }
     return traffic;
 }
