@@ -5,9 +5,8 @@
 #include "common/error.h"
 
 /* Looks for the command on PATH, waits for it, and returns its exit status, or -1 if it has none.
- * *output is NULL if it could not be started; free it with g_free. complaint gets one line of its
- * standard error, which may be empty: the last in which Slurm says "error:", or else the very last.
- */
+ * *output is NULL if it could not be started; free it with g_free. complaint gets a line of its
+ * standard error, perhaps empty: the last in which Slurm says "error:", or else the very last. */
 int capture(const char *const *command, char **output, struct error *complaint);
 
 #endif

@@ -56,9 +56,8 @@ bool task_move(struct config *config, const char *path, struct error *error)
     if (!check_unused(path, error))
         return false;
     struct store *const from = store_create(path, STORE_READ, error);
-    struct store *const to = from && become_owner(config, error)
-                                 ? store_create(config->storage, STORE_SERVE, error)
-                                 : NULL;
+    const bool ready = from && become_owner(config, error);
+    struct store *const to = ready ? store_create(config->storage, STORE_SERVE, error) : NULL;
     const bool ok =
         to && store_copy(from, to, &(struct copy_progress){tell, &told}, &result, error);
     store_destroy(from);
