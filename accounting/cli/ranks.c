@@ -107,16 +107,6 @@ static bool open_source(struct source *source, const struct member *member, stru
     return true;
 }
 
-static void count_core_time(struct totals *totals, double cpus)
-{
-    const uint64_t *const value = totals->metrics.value;
-    const double ends = (double)value[METRIC_INIT_TIME] + (double)value[METRIC_FINALIZE_TIME];
-
-    totals->tally[TALLY_MPI_CORE_TIME] = metric_of_real(cpus * (double)value[METRIC_MPI_TIME]);
-    totals->tally[TALLY_LOST_CORE_TIME] =
-        metric_sum(totals->tally[TALLY_MPI_CORE_TIME], metric_of_real(cpus * ends));
-}
-
 static void make_row(struct walk *walk, const struct place *place, struct row *row)
 {
     const struct source *const source = &walk->sources[place->member];
@@ -126,7 +116,7 @@ static void make_row(struct walk *walk, const struct place *place, struct row *r
                         .rank = record->ranks[place->index]};
     row->cpus = row->rank->cpus;
     totals_of_rank(&row->totals, record, row->rank);
-    count_core_time(&row->totals, source->cpus_per_rank);
+    totals_count_core_time(&row->totals, source->cpus_per_rank);
     if (row->rank->has_run) {
         row->run = record->runs[row->rank->run];
         row->run_number = place_run(walk, row->run->id)->number;

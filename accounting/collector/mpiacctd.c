@@ -1,7 +1,4 @@
 /* mpiacctd: the collector. */
-#include <errno.h>
-#include <grp.h>
-#include <pwd.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,6 +9,7 @@
 #include "accounting/collector/server.h"
 #include "accounting/collector/settings.h"
 #include "accounting/store/store.h"
+#include "common/user.h"
 
 static const struct flag flags[] = {
     {'D', NULL, NULL, flag_set_true, 0, 0,
@@ -30,16 +28,6 @@ static const struct program program = {
     .examples = "MPIACCT_CONF=/etc/slurm/mpiacct.conf mpiacctd -D",
 };
 
-static bool become(uid_t uid)
-{
-    const struct passwd *const user = getpwuid(uid);
-
-    if (!user)
-        errno = ENOENT;
-    return user && initgroups(user->pw_name, user->pw_gid) == 0 && setgid(user->pw_gid) == 0 &&
-           setuid(uid) == 0;
-}
-
 /* Where CollectorUser exists, nobody else can open the clients' credentials. */
 static bool leave_root(const struct config *config, struct error *error)
 {
@@ -51,7 +39,7 @@ static bool leave_root(const struct config *config, struct error *error)
                 error,
                 "CollectorUser is %s: start as that user or root, or set it to %s on all hosts",
                 config->collector_user, g_get_user_name());
-        if (!become(uid))
+        if (!user_become(uid))
             return fail(error, "cannot become CollectorUser %s: %m", config->collector_user);
     }
     if (geteuid() == 0)

@@ -61,10 +61,9 @@ double totals_cpus_per_rank(const Record__Node *record)
     return MAX(ratio(record->cpus, ranks), 1);
 }
 
-static void count_core_time(struct totals *totals, const Record__Node *record)
+void totals_count_core_time(struct totals *totals, double cpus)
 {
     const uint64_t *const value = totals->metrics.value;
-    const double cpus = totals_cpus_per_rank(record);
     const double ends = (double)value[METRIC_INIT_TIME] + (double)value[METRIC_FINALIZE_TIME];
 
     totals->tally[TALLY_MPI_CORE_TIME] = metric_of_real(cpus * (double)value[METRIC_MPI_TIME]);
@@ -83,7 +82,7 @@ void totals_of_record(struct totals *totals, const Record__Node *record)
     totals->tally[TALLY_REFUSED] = record->refused;
     for (size_t i = 0; i < record->n_ranks; i++)
         count_rank(totals, record, record->ranks[i]);
-    count_core_time(totals, record);
+    totals_count_core_time(totals, totals_cpus_per_rank(record));
 }
 
 void totals_of_rank(struct totals *totals, const Record__Node *record, const Record__Rank *rank)

@@ -65,6 +65,9 @@ struct metrics metrics_of_call(const Record__Call *call);
 /* A node's ranks share the step's CPUs there evenly, and each has at least one. */
 double totals_cpus_per_rank(const Record__Node *record);
 
+/* Sets the two tallies of core time, for ranks that have so many CPUs each. */
+void totals_count_core_time(struct totals *totals, double cpus);
+
 void totals_add(struct totals *total, const struct totals *part);
 
 /* Takes a part out of total and puts another in. Returns false if the result takes the other
