@@ -22,7 +22,8 @@ void qacct_table_add(struct qacct_table *table, const struct row *row);
 /* Writes nothing if no row was added. */
 void qacct_table_write(const struct qacct_table *table, FILE *file);
 
-/* For both: appends a field of mpiacct as safe text, or returns false if the row lacks it. */
+/* For both: appends a field of mpiacct as safe text, or returns false if the row lacks it.
+ * name must be a constant. */
 bool qacct_append_field(GString *text, const char *name, const struct row *row);
 
 #endif

@@ -1,10 +1,12 @@
 #include <inttypes.h>
+#include <string.h>
 
 #include "accounting/cli/fields.h"
 #include "accounting/cli/qacct.h"
 #include "accounting/cli/times.h"
 
 #define RULE "=============================================================="
+#define MARGIN "             " /* in which a line's name stands */
 
 enum { OF_JOB = 1, OF_NODE = 2, OF_RANK = 4, OF_ANY = OF_JOB | OF_NODE | OF_RANK };
 enum { KILOBYTE = 1024, SIGNAL_BASE = 128 };
@@ -12,11 +14,17 @@ enum { KILOBYTE = 1024, SIGNAL_BASE = 128 };
 /* Appends a value, or returns false if the row has none. */
 typedef bool writer(GString *text, const char *field, const struct row *row);
 
+/* Finding a field by its name takes longer than writing its value. */
 static bool get(const char *name, const struct row *row, struct value *value)
 {
+    static GHashTable *found; /* by the address of the name */
     struct error error;
 
-    return field_get(fields_find(&job_fields, name, &error), row, value);
+    if (!found)
+        found = g_hash_table_new(NULL, NULL);
+    if (!g_hash_table_contains(found, name))
+        g_hash_table_insert(found, (char *)name, (void *)fields_find(&job_fields, name, &error));
+    return field_get(g_hash_table_lookup(found, name), row, value);
 }
 
 bool qacct_append_field(GString *text, const char *name, const struct row *row)
@@ -147,13 +155,16 @@ static const struct line {
 void qacct_write_block(FILE *file, const struct row *row)
 {
     const unsigned kind = row->rank ? OF_RANK : row->node ? OF_NODE : OF_JOB;
-    g_autoptr(GString) text = g_string_new("");
+    g_autoptr(GString) text = g_string_new(RULE "\n");
 
-    fputs(RULE "\n", file);
     for (const struct line *line = lines; line < lines + G_N_ELEMENTS(lines); line++) {
         if (!(line->rows & kind))
             continue;
-        const bool known = line->write(g_string_truncate(text, 0), line->field, row);
-        fprintf(file, "%-13s%s\n", line->name, known ? text->str : "undefined");
+        g_string_append(g_string_append(text, line->name), &MARGIN[strlen(line->name)]);
+        const size_t start = text->len;
+        if (!line->write(text, line->field, row))
+            g_string_append(g_string_truncate(text, start), "undefined");
+        g_string_append_c(text, '\n');
     }
+    fputs(text->str, file);
 }

@@ -16,8 +16,11 @@ struct place {
     uint32_t index; /* in the member's record */
 };
 
-/* A record is unpacked once to find its ranks' places, and again from its first row to its last.
- * That way a million ranks are not in memory at once, unless they were dealt out cyclically. */
+/* Past this many ranks, calls, regions and peers, a record is unpacked once to find its ranks'
+ * places, and again from its first row to its last. That way a million ranks are not in memory at
+ * once, unless they were dealt out cyclically. */
+enum { MOST_KEPT = 20000 };
+
 struct source {
     Record__Node *record;
     uint32_t rows_left;
@@ -29,6 +32,7 @@ struct walk {
     struct source *sources; /* by member */
     GHashTable *runs;       /* struct run_place */
     GArray *places;
+    size_t seen; /* towards MOST_KEPT */
     uint32_t last_order;
     uint32_t step_order;
     bool step_has_run;
@@ -64,9 +68,11 @@ static void place_ranks(struct walk *walk, uint32_t member, const Record__Node *
         walk->step_order = ++walk->last_order;
         walk->step_has_run = false;
     }
+    walk->seen += record->n_calls;
     for (uint32_t i = 0; i < record->n_ranks; i++) {
         const Record__Rank *const rank = record->ranks[i];
         struct place place = {walk->step_order, rank->rank, member, i};
+        walk->seen += 1 + rank->n_calls + rank->n_regions + (rank->peers ? rank->peers->n_rank : 0);
         if (rank->has_run)
             place.run_order = place_run(walk, record->runs[rank->run]->id)->order;
         if (with_script || !is_script(step, rank)) {
@@ -76,15 +82,28 @@ static void place_ranks(struct walk *walk, uint32_t member, const Record__Node *
     }
 }
 
+static bool open_source(struct walk *walk, uint32_t member, struct error *error)
+{
+    const ProtobufCBinaryData *const blob = &member_at(walk->group, member)->blob;
+    struct source *const source = &walk->sources[member];
+
+    if (source->record)
+        return true;
+    if (!blob_unpack(blob->data, blob->len, &source->record, error))
+        return false;
+    source->cpus_per_rank = totals_cpus_per_rank(source->record);
+    return true;
+}
+
 static bool find_places(struct walk *walk, bool with_script, struct error *error)
 {
     for (uint32_t member = 0; member < walk->group->members->len; member++) {
-        const ProtobufCBinaryData *const blob = &member_at(walk->group, member)->blob;
-        Record__Node *record;
-        if (!blob_unpack(blob->data, blob->len, &record, error))
+        struct source *const source = &walk->sources[member];
+        if (!open_source(walk, member, error))
             return false;
-        place_ranks(walk, member, record, with_script);
-        record_destroy(record);
+        place_ranks(walk, member, source->record, with_script);
+        if (walk->seen > MOST_KEPT)
+            g_clear_pointer(&source->record, record_destroy);
     }
     return true;
 }
@@ -97,14 +116,6 @@ static int compare_places(const void *left, const void *right)
     if (a->run_order != b->run_order)
         return a->run_order < b->run_order ? -1 : 1;
     return (a->rank > b->rank) - (a->rank < b->rank);
-}
-
-static bool open_source(struct source *source, const struct member *member, struct error *error)
-{
-    if (!blob_unpack(member->blob.data, member->blob.len, &source->record, error))
-        return false;
-    source->cpus_per_rank = totals_cpus_per_rank(source->record);
-    return true;
 }
 
 static void make_row(struct walk *walk, const struct place *place, struct row *row)
@@ -130,7 +141,7 @@ static bool visit_places(struct walk *walk, rank_visitor *visit, void *context, 
         const struct place *const place = &g_array_index(walk->places, struct place, i);
         struct source *const source = &walk->sources[place->member];
         struct row row;
-        if (!source->record && !open_source(source, member_at(walk->group, place->member), error))
+        if (!open_source(walk, place->member, error))
             return false;
         make_row(walk, place, &row);
         visit(&row, context);
