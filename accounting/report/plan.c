@@ -5,10 +5,17 @@ static bool fits(struct span span, int64_t start, int64_t limit)
     return span.start == start && span.end <= limit;
 }
 
-GArray *plan_create(GTimeZone *zone, struct span period, const struct key_list *keys)
+enum term plan_term(const struct key_list *keys)
+{
+    return key_list_has(keys, KEY_DAY)     ? TERM_DAY
+           : key_list_has(keys, KEY_MONTH) ? TERM_MONTH
+                                           : TERM_NONE;
+}
+
+GArray *plan_create(GTimeZone *zone, struct span period, enum term rows)
 {
     GArray *const plan = g_array_new(false, false, sizeof(struct piece));
-    const bool by_day = key_list_has(keys, KEY_DAY);
+    const bool by_day = rows == TERM_DAY;
 
     for (int64_t time = period.start; time < period.end;) {
         const struct span day = calendar_span(zone, TERM_DAY, time);
@@ -16,8 +23,7 @@ GArray *plan_create(GTimeZone *zone, struct span period, const struct key_list *
         struct piece piece = {
             {time, MIN(day.end, period.end)},
             fits(day, time, period.end) ? TERM_DAY : TERM_NONE,
-            .opens =
-                plan->len == 0 || by_day || (month.start == time && key_list_has(keys, KEY_MONTH)),
+            .opens = plan->len == 0 || by_day || (month.start == time && rows == TERM_MONTH),
         };
         if (!by_day && fits(month, time, period.end)) {
             piece.span = month;

@@ -13,8 +13,11 @@ struct piece {
     char month[DATE_SIZE];
 };
 
-/* Returns the pieces in their order. None is longer than a key of keys allows. */
-GArray *plan_create(GTimeZone *zone, struct span period, const struct key_list *keys);
+/* What a row with these keys spans. TERM_NONE is the whole period. */
+enum term plan_term(const struct key_list *keys);
+
+/* Returns the pieces in their order. None is longer than a row. */
+GArray *plan_create(GTimeZone *zone, struct span period, enum term rows);
 
 /* The index of the first piece that ends after time, or else their number. */
 unsigned plan_find(const GArray *plan, int64_t time);

@@ -15,7 +15,7 @@ enum { QUIET_SECONDS = 5, MOST_TOP_JOBS = 10000, MOST_TABLES = 32, SLICES = 64 }
 
 struct table {
     struct tab tab;
-    GArray *plan; /* for the cluster in hand. NULL for the list of jobs */
+    const GArray *plan; /* for the cluster in hand. NULL for the list of jobs */
 };
 
 struct report {
@@ -324,17 +324,21 @@ static void count_cluster(struct report *report, const char *cluster)
     g_autoptr(GHashTable) unbooked =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     struct leg leg = {report, cluster, books, period, unbooked};
+    GArray *plans[TERM_NONE + 1] = {0};
 
     scope->since = MIN(scope->since, period.start);
     scope->until = MAX(scope->until, period.end);
     scope->deleted_until = MAX(scope->deleted_until, books.deleted_until);
-    EACH_TABLE (table, report)
-        if (&table->tab != report->top_tab)
-            table->plan = plan_create(zone, period, &table->tab.keys);
+    EACH_TABLE (table, report) {
+        const enum term term = plan_term(&table->tab.keys);
+        if (!plans[term])
+            plans[term] = plan_create(zone, period, term);
+        table->plan = &table->tab == report->top_tab ? NULL : plans[term];
+    }
     count_unbooked(&leg);
     count_booked(&leg);
-    EACH_TABLE (table, report)
-        g_clear_pointer(&table->plan, g_array_unref);
+    for (size_t i = 0; i < G_N_ELEMENTS(plans); i++)
+        g_clear_pointer(&plans[i], g_array_unref);
 }
 
 static GPtrArray *list_clusters(const struct report *report)

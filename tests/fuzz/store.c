@@ -312,6 +312,7 @@ static void sow_queries(void)
     Query__Selector selector = QUERY__SELECTOR__INIT;
     Query__Filter filter = QUERY__FILTER__INIT;
     Query__Report report = QUERY__REPORT__INIT;
+    Query__Keys further = QUERY__KEYS__INIT;
 
     request.depth = QUERY__DEPTH__RECORDS;
     selector.job_id = 42;
@@ -325,7 +326,13 @@ static void sow_queries(void)
     request.filter = &filter;
     request.report = &report;
     report.n_keys = 2;
+    report.has_top_jobs = true;
+    report.top_jobs = 2;
+    report.further = (Query__Keys *[]){&further};
+    further.words = (char **)keys;
+    further.n_words = 1;
     for (size_t i = 0; i + 1 < G_N_ELEMENTS(keys); i++) {
+        report.n_further = i % 2;
         report.keys = (char **)&keys[i];
         fuzz_sow_message(&request.base);
     }
