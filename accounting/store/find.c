@@ -14,7 +14,8 @@ enum { MOST_SELECTED = 1 << 20 };
 #define FIND(condition)                                                                    \
     "SELECT id, raw_id, array_id, array_task, restart_count, first_us, submit_time,"       \
     " eligible_time, start_time, active_until, suspended, uid, gid, cluster, state, name," \
-    " account, partition_name, qos, wckey, node_list FROM jobs WHERE " condition
+    " account, partition_name, qos, wckey, node_list, het_id, het_offset FROM jobs "       \
+    "WHERE " condition
 
 struct search {
     struct store *store;
@@ -29,6 +30,14 @@ const Query__Filter *find_filter(const Query__Request *request)
     static const Query__Filter everything = QUERY__FILTER__INIT;
 
     return request->filter ? request->filter : &everything;
+}
+
+int64_t find_step(const Query__Request *request, const struct match *match)
+{
+    const Query__Selector *const selector =
+        match->selector == NO_SELECTOR ? NULL : request->selectors[match->selector];
+
+    return selector && selector->has_step_id ? step_number(selector->step_id) : WHOLE_JOB;
 }
 
 static int64_t read_or(struct statement *row, int64_t otherwise)
@@ -109,9 +118,9 @@ static bool read_match(const struct search *search, struct statement *row, bool 
     read_row(row, match, &job);
     if (!filter_takes_job(search->filter, &job, by_id) || !is_in_reach(search, &job))
         return false;
-    const char *const node_list = by_node ? sql_text(row) : NULL;
+    const char *const node_list = sql_text(row);
     /* As in sacct, a job on other nodes still hides the earlier ones with its id. */
-    match->wanted = !node_list || lists_wanted_node(search, node_list);
+    match->wanted = !by_node || !node_list || lists_wanted_node(search, node_list);
     match->nodes_unknown = by_node && !node_list;
     return true;
 }
@@ -124,15 +133,6 @@ static void keep(const struct search *search, struct match match, uint32_t selec
         sql_fail(search->store, "the job ids match too many jobs; ask for fewer at a time");
     else if (search->matches->len > MOST_SELECTED && search->reader->may_see)
         sql_fail(search->store, "over a million jobs match; ask for a shorter period");
-}
-
-static void collect(const struct search *search, struct statement *row, uint32_t selector)
-{
-    struct match match;
-
-    while (sql_row(row))
-        if (read_match(search, row, selector != NO_SELECTOR, &match))
-            keep(search, match, selector);
 }
 
 static bool is_later_task(const Query__Selector *selector, const Query__Selector *before)
@@ -166,22 +166,59 @@ static uint32_t collect_tasks(const struct search *search, const Query__Request 
     return end;
 }
 
-static struct statement *find_selected(struct store *store, const Query__Selector *selector)
+static bool names(const Query__Selector *selector, const struct match *match, int64_t het_id,
+                  int64_t het_offset)
 {
     const uint32_t id = selector->job_id;
 
     if (selector->has_het_offset)
-        return SQL(store, FIND("het_id = ? AND het_offset = ?"), id, selector->het_offset);
-    return SQL(store, FIND("raw_id = ? OR array_id = ? OR het_id = ?"), id, id, id);
+        return id == het_id && selector->het_offset == het_offset;
+    return id == match->raw_id || id == match->array_id || id == het_id;
+}
+
+/* The same for a bunch of other selectors. */
+static uint32_t collect_ids(const struct search *search, const Query__Request *request,
+                            uint32_t first)
+{
+    Query__Selector *const *const selectors = request->selectors;
+    int64_t ids[SQL_BUNCH];
+    size_t count = 0;
+    uint32_t end = first;
+    struct match match;
+
+    for (; end < request->n_selectors && !selectors[end]->has_array_task && count < SQL_BUNCH;
+         end++)
+        if (count == 0 || ids[count - 1] != selectors[end]->job_id)
+            ids[count++] = selectors[end]->job_id;
+    struct statement *const row =
+        sql_start(search->store, FIND("raw_id" SQL_IN_BUNCH " OR array_id" SQL_IN_BUNCH
+                                      " OR het_id" SQL_IN_BUNCH));
+    sql_bind_bunch(sql_bind_bunch(sql_bind_bunch(row, ids, count), ids, count), ids, count);
+    while (sql_row(row)) {
+        if (!read_match(search, row, true, &match))
+            continue;
+        const int64_t het_id = read_or(row, -1);
+        const int64_t het_offset = read_or(row, -1);
+        for (uint32_t i = first; i < end; i++)
+            if (names(selectors[i], &match, het_id, het_offset))
+                keep(search, match, i);
+    }
+    return end;
 }
 
 /* The index can rule out other users' jobs without a look at their rows. */
-static struct statement *find_recent(struct store *store, const Query__Filter *filter)
+static void collect_recent(const struct search *search)
 {
+    const Query__Filter *const filter = search->filter;
     const bool one_user = filter->n_uids == 1;
+    struct statement *const row =
+        SQL(search->store, FIND("active_until >= ? AND (? OR uid = ?)"),
+            MAX(filter->since, filter->first_start), !one_user, one_user ? filter->uids[0] : 0);
+    struct match match;
 
-    return SQL(store, FIND("active_until >= ? AND (? OR uid = ?)"),
-               MAX(filter->since, filter->first_start), !one_user, one_user ? filter->uids[0] : 0);
+    while (sql_row(row))
+        if (read_match(search, row, false, &match))
+            keep(search, match, NO_SELECTOR);
 }
 
 #define ORDER(member) ((a->member > b->member) - (a->member < b->member))
@@ -194,16 +231,18 @@ static int compare_ids(const void *left, const void *right)
     return ORDER(raw_id) ? ORDER(raw_id) : ORDER(cluster);
 }
 
-static int compare_as_sacct(const void *left, const void *right)
+static int compare_as_sacct(const void *left, const void *right, void *request)
 {
     const struct match *const a = left;
     const struct match *const b = right;
-    const int orders[] = {ORDER(submit), ORDER(array_id), ORDER(array_task), ORDER(raw_id)};
+    const int orders[] = {ORDER(submit), ORDER(array_id), ORDER(array_task), ORDER(raw_id),
+                          ORDER(job)};
 
     for (size_t i = 0; i < G_N_ELEMENTS(orders); i++)
         if (orders[i] != 0)
             return orders[i];
-    return ORDER(job);
+    return (find_step(request, a) > find_step(request, b)) -
+           (find_step(request, a) < find_step(request, b));
 }
 
 static bool is_later(const struct match *a, const struct match *b)
@@ -311,20 +350,15 @@ GArray *find_jobs(struct store *store, const Query__Request *request,
     for (size_t i = 0; i < filter->n_nodes; i++)
         g_hash_table_add(nodes, filter->nodes[i]);
     if (request->n_selectors == 0)
-        collect(&search, find_recent(store, filter), NO_SELECTOR);
-    for (uint32_t i = 0; i < request->n_selectors;) {
-        if (request->selectors[i]->has_array_task) {
-            i = collect_tasks(&search, request, i);
-        } else {
-            collect(&search, find_selected(store, request->selectors[i]), i);
-            i++;
-        }
-    }
+        collect_recent(&search);
+    for (uint32_t i = 0; i < request->n_selectors;)
+        i = (request->selectors[i]->has_array_task ? collect_tasks : collect_ids)(&search, request,
+                                                                                  i);
     if (!request->duplicates)
         hide_duplicates(matches);
     for (size_t i = 0; i < G_N_ELEMENTS(sieves); i++)
         sift(&search, &sieves[i]);
     drop_unwanted(matches);
-    g_array_sort(matches, compare_as_sacct);
+    g_array_sort_with_data(matches, compare_as_sacct, (void *)request);
     return matches;
 }

@@ -5,6 +5,7 @@
 #include "accounting/store/sql.h"
 
 #define NO_SELECTOR UINT32_MAX
+#define WHOLE_JOB INT64_MIN
 
 /* A job has one for each selector that names it. A listing holds all at once, so it is small. */
 struct match {
@@ -25,7 +26,10 @@ struct match {
 /* The request's filter, or one that takes every job. */
 const Query__Filter *find_filter(const Query__Request *request);
 
-/* Returns matches in sacct's order, with those of one job side by side. */
+/* The number of the step that a match names, or WHOLE_JOB. */
+int64_t find_step(const Query__Request *request, const struct match *match);
+
+/* Returns matches in sacct's order, with those of one job side by side in the order of steps. */
 GArray *find_jobs(struct store *store, const Query__Request *request,
                   const struct store_reader *reader);
 

@@ -46,7 +46,7 @@ static bool make_room(struct answer *answer)
 
 /* The matches of one job. */
 struct choice {
-    const struct match *matches;
+    const struct match *matches; /* those whose steps are yet to come */
     size_t count;
     int64_t job;
     bool whole;
@@ -63,24 +63,16 @@ struct gap {
     int64_t step;
 };
 
-static const Query__Selector *selector_of(const struct answer *answer, const struct match *match)
-{
-    return match->selector == NO_SELECTOR ? NULL : answer->request->selectors[match->selector];
-}
-
-/* Marks the selectors that ask for this step, or with NULL for the whole job. */
-static bool mark_selectors(struct answer *answer, const struct choice *choice, const uint32_t *step)
+/* Takes the matches up to this step, and marks the selectors that name it. */
+static bool mark_selectors(struct answer *answer, struct choice *choice, int64_t step)
 {
     bool any = false;
 
-    for (size_t i = 0; i < choice->count; i++) {
-        const Query__Selector *const selector = selector_of(answer, &choice->matches[i]);
-        const bool has_step = selector && selector->has_step_id;
-        if (step ? !has_step || selector->step_id != *step : has_step)
-            continue;
-        any = true;
-        if (selector)
-            answer->matched[choice->matches[i].selector] = true;
+    for (; choice->count > 0 && find_step(answer->request, choice->matches) <= step;
+         choice->matches++, choice->count--) {
+        any = find_step(answer->request, choice->matches) == step;
+        if (any && choice->matches->selector != NO_SELECTOR)
+            answer->matched[choice->matches->selector] = true;
     }
     return any;
 }
@@ -111,7 +103,7 @@ static void take_step(struct answer *answer, struct choice *choice, struct state
 
     choice->next_step = number + 1;
     step.step_id = (uint32_t)number;
-    step.named = mark_selectors(answer, choice, &step.step_id);
+    step.named = mark_selectors(answer, choice, number);
     if (depth == QUERY__DEPTH__JOBS || !(step.named || choice->whole))
         return;
     read_entry(select, LEVEL_STEP, &entry);
@@ -140,7 +132,7 @@ static uint64_t take_job(struct answer *answer, struct choice *choice, struct st
     job.uid = (uint32_t)sql_int(select);
     job.has_purged = job.purged = sql_int(select) != 0;
     read_entry(select, LEVEL_JOB, &entry);
-    job.whole = choice->whole = mark_selectors(answer, choice, NULL);
+    job.whole = choice->whole = mark_selectors(answer, choice, WHOLE_JOB);
     job.details = &entry.details;
     job.totals = &entry.message;
     item.job = &job;
@@ -148,7 +140,7 @@ static uint64_t take_job(struct answer *answer, struct choice *choice, struct st
     choice->gaps = g_array_new(false, false, sizeof(struct gap));
     packing_append_item(choice->items, &item);
     /* A selector with a step counts as matched only if the step is there. */
-    choice->more_steps = depth != QUERY__DEPTH__JOBS || !choice->whole || choice->count > 1;
+    choice->more_steps = depth != QUERY__DEPTH__JOBS || choice->count > 0;
     /* Any records that a purged job still has are about to go. */
     if (depth == QUERY__DEPTH__RECORDS && !job.purged)
         choice->reel->records = entry.totals.tally[TALLY_RECORDS];
@@ -192,7 +184,7 @@ static void read_steps(struct answer *answer, struct choice *choice)
 
     for (; sql_row(select); got++)
         take_step(answer, &choice[sql_index(select, &choice->job)], select);
-    choice->more_steps = got == STEPS_AT_ONCE;
+    choice->more_steps = got == STEPS_AT_ONCE && (choice->whole || choice->count > 0);
 }
 
 static void add_records(struct answer *answer, struct reel *reel, int64_t step)

@@ -163,8 +163,11 @@ struct statement *sql_start(struct store *store, const char *text)
 struct statement *sql_start_bunch(struct store *store, const char *text, const int64_t *ids,
                                   size_t count)
 {
-    struct statement *const statement = sql_start(store, text);
+    return sql_bind_bunch(sql_start(store, text), ids, count);
+}
 
+struct statement *sql_bind_bunch(struct statement *statement, const int64_t *ids, size_t count)
+{
     for (size_t i = 0; i < SQL_BUNCH; i++)
         sql_bind_int(statement, i < count ? ids[i] : -1);
     return statement;

@@ -45,6 +45,7 @@ enum { SQL_BUNCH = 32 };
 #define SQL_IN_BUNCH " IN (" SQL_EIGHT ", " SQL_EIGHT ", " SQL_EIGHT ", " SQL_EIGHT ")"
 struct statement *sql_start_bunch(struct store *store, const char *text, const int64_t *ids,
                                   size_t count);
+struct statement *sql_bind_bunch(struct statement *statement, const int64_t *ids, size_t count);
 
 /* For other keys: select, a WHERE that takes a row if it fits any of count conditions, and the
  * rest. Give sql_keys_at_once of them at a time. */

@@ -139,6 +139,7 @@ TEST(filters_and_array_tasks_find_just_their_jobs)
     assert_string_equal(SHOW("1", "JobIDRaw", .filter = {"programs", "sec*"}), "69\n46\n23\n");
     assert_string_equal(SHOW("1", "JobIDRaw", .filter = {"nodes", "n001"}), "69\n46\n23\n");
     assert_string_equal(SHOW("1_[2,5-6,99],1_0,2_1", "JobID"), "1_0\n1_2\n1_5\n1_6\n");
+    assert_string_equal(SHOW("[71-110],3,2.5,46.1", "JobIDRaw", .steps = true), "46.1\n3\n3.0\n");
     assert_string_equal(SHOW("1_1.1,1_1.0,1_24.1", "JobID", .steps = true),
                         "1_1.0\n1_1.1\n1_24.1\n");
 }
@@ -156,9 +157,8 @@ static int64_t statements_so_far(void)
 TEST(no_listing_takes_a_round_trip_for_each_job)
 {
     const struct asked listings[] = {
-        {"1", "Sent", .view = VIEW_RANKS},
-        {"1", "Sent", .filter = {"programs", "sec*"}},
-        {"1", "Sent", .filter = {"nodes", "n001"}},
+        {"1", "Sent", .view = VIEW_RANKS},          {"1", "Sent", .filter = {"programs", "sec*"}},
+        {"1", "Sent", .filter = {"nodes", "n001"}}, {"[2-70]", "Sent", .steps = true},
         {"1_[0-69]", "Sent", .steps = true},
     };
 
