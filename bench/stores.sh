@@ -33,17 +33,21 @@ print_cases() {
     sort -rn "$scratch/gaps" | sed -n 1,5p
 }
 
+# The jobs are drawn at random, so a case's own share of them does not grow exactly tenfold.
 print_worst_growth() {
     awk -F'\t' '
-        !($1 in tenth) { tenth[$1] = $2; next }
-        $1 !~ /: SELECT/ && $2 / tenth[$1] > worst { worst = $2 / tenth[$1]; name = $1 }
+        !($1 in tenth) { tenth[$1] = $2; lines[$1] = $3; next }
+        $1 !~ /: SELECT/ && $2 / tenth[$1] > worst {
+            worst = $2 / tenth[$1]
+            name = $1 ($3 ? sprintf(", which prints %.1f times the lines", $3 / lines[$1]) : "")
+        }
         END { printf "Worst growth at ten times the size: %.1f times (%s)\n", worst, name }
     ' "$scratch/figures"
 }
 
 # Inside it.
 
-# note_figure CASE VALUE [MORE...]
+# note_figure CASE VALUE [LINES STATEMENTS]
 note_figure() {
     local IFS=$'\t'
     echo "$*" >>"$FIGURES"
