@@ -1,8 +1,11 @@
 /* Fills the collector's store with a year of synthetic jobs that ends today.
- * Usage: year STEPS
+ * Usage: [ORIGINALS=JOBS] year STEPS
  *
  * The first jobs go in as records. The rest are copies of their rows at later times, with no
- * records, as after PurgeRanksAfter. */
+ * records, as after PurgeRanksAfter, but with no cause either. ORIGINALS=10000 year 1 makes no
+ * copies, and so the year that docs/reports.md shows. */
+#include <stdlib.h>
+
 #include "bench/filling.h"
 #include "common/clock.h"
 
@@ -43,7 +46,9 @@ static void add_copy(struct store *store, int64_t originals, int64_t ids, int64_
 
 static void fill(struct filling *filling, uint32_t steps)
 {
-    const uint32_t originals = CLAMP(steps / STEPS_PER_ORIGINAL, 1, MOST_ORIGINALS);
+    const char *const asked = getenv("ORIGINALS");
+    const uint64_t wanted = asked ? strtoull(asked, NULL, 10) : steps / STEPS_PER_ORIGINAL;
+    const uint32_t originals = (uint32_t)CLAMP(wanted, 1, MOST_ORIGINALS);
     int64_t own_steps = job_of(1, 0).steps;
 
     for (uint32_t id = 2; id <= originals; id++)
