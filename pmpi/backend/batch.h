@@ -73,8 +73,11 @@ ALWAYS_INLINE void batch_fill(struct batch *batch, enum batch_plan plan, int cou
         struct pending **const entries = batch->members;
         for (int i = 0; i < count; i++)
             entries[i] = pending_find(level, handles[i]);
-    } else if (__builtin_constant_p(count)) {
-        memcpy(batch->members, handles, (size_t)count * sizeof(MPI_Request));
+    } else if (count <= 3) {
+        MPI_Request *const kept = batch->members;
+        kept[0] = handles[0];
+        kept[count >> 1] = handles[count >> 1];
+        kept[count - 1] = handles[count - 1];
     } else {
         /* Both GCC's own copy and the memcpy that a reference with no version gets are slower. */
         memmove(batch->members, OPAQUE(handles), (size_t)OPAQUE(count) * sizeof(MPI_Request));

@@ -7,17 +7,16 @@
 #pragma GCC diagnostic ignored "-Wstringop-overflow"
 #endif
 
-/* Counts a receive whose call was classed by what it posted, for want of what would arrive. */
-ALWAYS_INLINE void count_arrival(struct thread *thread, const struct pending *pending,
-                                 enum function_kind kind, struct traffic posted, uint64_t received)
+/* Counts a receive of this size, whose call was classed by its buffer for want of that. */
+static void count_arrival(struct thread *thread, const struct pending *pending, uint64_t received,
+                          uint64_t size)
 {
-    struct ledger_cell *const cell =
-        thread_find_cell(thread, pending->function, traffic_size(payload(posted.sent, received)));
+    struct ledger_cell *const cell = thread_find_cell(thread, pending->function, size);
 
-    count_received(thread, kind, cell, received);
+    count_received(thread, function_kind(pending->function), cell, received);
     if (pending->form & FORM_PERSISTENT)
         return;
-    thread_cell(thread, pending->function, traffic_size(posted))->calls--;
+    thread_cell(thread, pending->function, traffic_size(pending_traffic(pending)))->calls--;
     cell->calls++;
 }
 
@@ -35,8 +34,7 @@ completed_slowly(struct thread *thread, struct pending *pending, const MPI_Statu
         thread->open_collectives -= function_kind(pending->function) == FUNCTION_COLLECTIVE;
     } else {
         traffic.received = status ? bytes_arrived(traffic, status) : 0;
-        count_arrival(thread, pending, function_kind(pending->function), pending_traffic(pending),
-                      traffic.received);
+        count_arrival(thread, pending, traffic.received, traffic_size(traffic));
     }
     return traffic_size(traffic);
 }
@@ -56,11 +54,11 @@ ALWAYS_INLINE uint64_t completed(struct thread *thread, struct pending *pending,
 
     const uint64_t bytes = message_bytes(status, pending->received);
     pending->due = DUE_NOTHING;
-    if (bytes == pending->received)
+    if (likely(bytes == pending->received))
         count_received(thread, FUNCTION_POINT, thread_cell(thread, pending->function, bytes),
                        bytes);
     else
-        count_arrival(thread, pending, FUNCTION_POINT, payload(0, pending->received), bytes);
+        count_arrival(thread, pending, bytes, bytes);
     return bytes;
 }
 

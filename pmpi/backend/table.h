@@ -54,8 +54,10 @@ extern struct table_level table_empty __attribute__((visibility("hidden")));
  * some spacings either half of the product alone would put most of them in the same few places. */
 static inline struct table_slot *level_home(struct table_level *level, uintptr_t key)
 {
-    const __uint128_t product = (__uint128_t)key * UINT64_C(0x9e3779b97f4a7c15);
-    const size_t offset = ((uint64_t)product ^ (uint64_t)(product >> 64)) & level->last;
+    const uint64_t factor = UINT64_C(0x9e3779b97f4a7c15);
+    /* Apart, since GCC would keep the whole product on the stack. */
+    const uint64_t high = (uint64_t)((__uint128_t)key * factor >> 64);
+    const size_t offset = (OPAQUE(key) * factor ^ high) & level->last;
 
     return OPAQUE((struct table_slot *)((char *)level->slots + offset));
 }
