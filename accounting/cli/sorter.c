@@ -18,22 +18,21 @@ struct key_value {
 };
 
 struct held {
-    GString *lines;
+    size_t start; /* of its lines */
+    size_t length;
     struct key_value values[];
 };
 
 struct sorter {
     GArray *keys;
-    GPtrArray *held;
+    GArray *held;
+    GString *lines;
     GStringChunk *texts;
 };
 
-static void destroy_held(void *data)
+static struct held *held_at(const struct sorter *sorter, size_t i)
 {
-    struct held *const held = data;
-
-    g_string_free(held->lines, true);
-    g_free(held);
+    return (void *)(sorter->held->data + i * g_array_get_element_size(sorter->held));
 }
 
 static bool parse_keys(const char *list, GArray *keys, struct error *error)
@@ -53,15 +52,19 @@ static bool parse_keys(const char *list, GArray *keys, struct error *error)
 
 struct sorter *sorter_create(const char *list, struct error *error)
 {
-    struct sorter *const sorter = g_new(struct sorter, 1);
+    GArray *const keys = g_array_new(false, false, sizeof(struct key));
 
-    *sorter =
-        (struct sorter){g_array_new(false, false, sizeof(struct key)),
-                        g_ptr_array_new_with_free_func(destroy_held), g_string_chunk_new(BUFSIZ)};
-    if (parse_keys(list, sorter->keys, error))
-        return sorter;
-    sorter_destroy(sorter);
-    return NULL;
+    if (!parse_keys(list, keys, error)) {
+        g_array_unref(keys);
+        return NULL;
+    }
+    const unsigned size = (unsigned)(sizeof(struct held) + keys->len * sizeof(struct key_value));
+    struct sorter *const sorter = g_new(struct sorter, 1);
+    *sorter = (struct sorter){.keys = keys,
+                              .held = g_array_new(false, true, size),
+                              .lines = g_string_new(NULL),
+                              .texts = g_string_chunk_new(BUFSIZ)};
+    return sorter;
 }
 
 void sorter_destroy(struct sorter *sorter)
@@ -69,27 +72,30 @@ void sorter_destroy(struct sorter *sorter)
     if (!sorter)
         return;
     g_array_unref(sorter->keys);
-    g_ptr_array_unref(sorter->held);
+    g_array_unref(sorter->held);
+    g_string_free(sorter->lines, true);
     g_string_chunk_free(sorter->texts);
     g_free(sorter);
 }
 
 void sorter_add(struct sorter *sorter, const struct row *row, const GString *line)
 {
+    const size_t start = sorter->lines->len;
+
+    g_string_append_len(sorter->lines, line->str, (gssize)line->len);
     if (row_is_step(row) && row->job->whole && sorter->held->len > 0) {
-        const struct held *const job = sorter->held->pdata[sorter->held->len - 1];
-        g_string_append(job->lines, line->str);
+        held_at(sorter, sorter->held->len - 1)->length += line->len;
         return;
     }
-    struct held *const held = g_malloc0(sizeof *held + sorter->keys->len * sizeof *held->values);
-    held->lines = g_string_new(line->str);
+    g_array_set_size(sorter->held, sorter->held->len + 1);
+    struct held *const held = held_at(sorter, sorter->held->len - 1);
+    *held = (struct held){start, line->len};
     for (unsigned i = 0; i < sorter->keys->len; i++) {
         struct value value = {.text = ""};
         if (field_get(g_array_index(sorter->keys, struct key, i).field, row, &value))
             held->values[i] = (struct key_value){
                 g_string_chunk_insert_const(sorter->texts, value.text), value.number, value.real};
     }
-    g_ptr_array_add(sorter->held, held);
 }
 
 static int compare_values(const struct key_value *a, const struct key_value *b, int direction)
@@ -105,8 +111,8 @@ static int compare_values(const struct key_value *a, const struct key_value *b, 
 
 static int compare_held(const void *left, const void *right, void *context)
 {
-    const struct held *const a = *(const struct held *const *)left;
-    const struct held *const b = *(const struct held *const *)right;
+    const struct held *const a = left;
+    const struct held *const b = right;
     const GArray *const keys = context;
     int order = 0;
 
@@ -119,8 +125,11 @@ static int compare_held(const void *left, const void *right, void *context)
 void sorter_drain(struct sorter *sorter, void (*take)(void *context, const GString *lines),
                   void *context)
 {
-    g_ptr_array_sort_with_data(sorter->held, compare_held, sorter->keys);
-    for (unsigned i = 0; i < sorter->held->len; i++)
-        take(context, ((const struct held *)sorter->held->pdata[i])->lines);
-    g_ptr_array_set_size(sorter->held, 0);
+    g_array_sort_with_data(sorter->held, compare_held, sorter->keys);
+    for (unsigned i = 0; i < sorter->held->len; i++) {
+        const struct held *const held = held_at(sorter, i);
+        take(context, &(GString){.str = sorter->lines->str + held->start, .len = held->length});
+    }
+    g_array_set_size(sorter->held, 0);
+    g_string_truncate(sorter->lines, 0);
 }
