@@ -5,6 +5,10 @@ noinst_LTLIBRARIES += accounting/store/libstore.la
 accounting_store_libstore_la_SOURCES = \
 	accounting/store/store.h \
 	$(report_sources) \
+	accounting/model/hostlist.c accounting/model/hostlist.h \
+	accounting/model/jobid.c accounting/model/jobid.h \
+	accounting/model/packing.c accounting/model/packing.h \
+	accounting/model/totals.c accounting/model/totals.h \
 	accounting/store/add.c \
 	accounting/store/blob.c accounting/store/blob.h \
 	accounting/store/columns.c accounting/store/columns.h \
@@ -14,15 +18,12 @@ accounting_store_libstore_la_SOURCES = \
 	accounting/store/find.c accounting/store/find.h \
 	accounting/store/fold.c accounting/store/fold.h \
 	accounting/store/follow.c accounting/store/follow.h \
-	accounting/store/hostlist.c accounting/store/hostlist.h \
-	accounting/store/jobid.c accounting/store/jobid.h \
 	accounting/store/jobs.c accounting/store/jobs.h \
 	accounting/store/local.c \
 	accounting/store/mariadb.c \
 	accounting/store/mariadb_login.c accounting/store/mariadb_login.h \
 	accounting/store/book.c accounting/store/book.h accounting/store/purge.c \
 	accounting/store/entries.c accounting/store/entries.h \
-	accounting/store/packing.c accounting/store/packing.h \
 	accounting/store/report.c accounting/store/report.h \
 	accounting/store/sums.c accounting/store/sums.h \
 	accounting/store/upkeep.c accounting/store/upkeep.h \
@@ -35,15 +36,14 @@ accounting_store_libstore_la_SOURCES = \
 	accounting/store/schema.c \
 	accounting/store/sheet.c accounting/store/sheet.h \
 	accounting/store/sql.c accounting/store/sql.h \
-	accounting/store/sqlite.c \
-	accounting/store/totals.c accounting/store/totals.h
+	accounting/store/sqlite.c
 nodist_accounting_store_libstore_la_SOURCES = $(report_built) \
-	accounting/store/query.pb-c.c accounting/store/query.pb-c.h
+	accounting/model/query.pb-c.c accounting/model/query.pb-c.h
 accounting_store_libstore_la_CPPFLAGS = $(ACCOUNTING_CPPFLAGS) $(SQLITE_CFLAGS) $(ZSTD_CFLAGS) \
 	$(MARIADB_CFLAGS)
 accounting_store_libstore_la_LIBADD = $(GLIB_LIBS) $(SQLITE_LIBS) $(MARIADB_LIBS) $(ZSTD_LIBS)
-BUILT_SOURCES += accounting/store/query.pb-c.c accounting/store/query.pb-c.h
-EXTRA_DIST += accounting/store/query.proto
+BUILT_SOURCES += accounting/model/query.pb-c.c accounting/model/query.pb-c.h
+EXTRA_DIST += accounting/model/query.proto
 
 noinst_LTLIBRARIES += accounting/cli/libflags.la
 accounting_cli_libflags_la_SOURCES = \

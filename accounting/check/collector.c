@@ -8,7 +8,7 @@
 #include "accounting/check/probe.h"
 #include "accounting/check/report.h"
 #include "accounting/check/subjects.h"
-#include "accounting/store/query.pb-c.h"
+#include "accounting/model/query.pb-c.h"
 #include "accounting/wire/link.h"
 #include "common/clock.h"
 #include "common/text.h"

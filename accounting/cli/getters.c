@@ -7,7 +7,7 @@
 #include <time.h>
 
 #include "accounting/cli/progress.h"
-#include "accounting/store/jobid.h"
+#include "accounting/model/jobid.h"
 #include "common/clock.h"
 
 static const Query__Details *details_of(const struct row *row)

@@ -1,8 +1,8 @@
 #include "accounting/cli/group.h"
 
 #include "accounting/cli/remarks.h"
+#include "accounting/model/jobid.h"
 #include "accounting/store/blob.h"
-#include "accounting/store/jobid.h"
 
 bool group_each_record(const struct group *group, struct output *output, record_visitor *visit,
                        void *context, struct error *error)

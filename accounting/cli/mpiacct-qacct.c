@@ -5,7 +5,7 @@
 #include "accounting/cli/qacct.h"
 #include "accounting/cli/show.h"
 #include "accounting/cli/times.h"
-#include "accounting/store/jobid.h"
+#include "accounting/model/jobid.h"
 #include "common/clock.h"
 #include "common/text.h"
 

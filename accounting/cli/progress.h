@@ -2,7 +2,7 @@
 #ifndef MPIACCT_CLI_PROGRESS_H
 #define MPIACCT_CLI_PROGRESS_H
 
-#include "accounting/store/totals.h"
+#include "accounting/model/totals.h"
 
 /* Whether the last word of one of its nodes is a snapshot. */
 bool progress_is_open(const Query__Job *job, const Query__Step *step);

@@ -1,6 +1,6 @@
 /* --regions: a row for each phase that the program has marked, followed by those within it. */
 #include "accounting/cli/breakdown.h"
-#include "accounting/store/jobid.h"
+#include "accounting/model/jobid.h"
 #include "common/clock.h"
 
 static GHashTable *create_table(void)

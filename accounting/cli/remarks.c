@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "accounting/cli/progress.h"
-#include "accounting/store/jobid.h"
+#include "accounting/model/jobid.h"
 
 #define SAY(lines, ...) g_ptr_array_add(lines, g_strdup_printf(__VA_ARGS__))
 

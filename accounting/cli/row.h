@@ -2,7 +2,7 @@
 #ifndef MPIACCT_CLI_ROW_H
 #define MPIACCT_CLI_ROW_H
 
-#include "accounting/store/totals.h"
+#include "accounting/model/totals.h"
 
 enum view {
     VIEW_JOBS,

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "accounting/cli/times.h"
-#include "accounting/store/hostlist.h"
+#include "accounting/model/hostlist.h"
 #include "common/text.h"
 
 enum { MOST_NODES = 1 << 16 };

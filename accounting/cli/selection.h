@@ -6,7 +6,7 @@
 #include <time.h>
 
 #include "accounting/cli/flags.h"
-#include "accounting/store/query.pb-c.h"
+#include "accounting/model/query.pb-c.h"
 
 struct selection {
     Query__Filter filter; /* owns its lists */

@@ -3,7 +3,7 @@
 #include "accounting/cli/remarks.h"
 #include "accounting/cli/source.h"
 #include "accounting/cli/times.h"
-#include "accounting/store/jobid.h"
+#include "accounting/model/jobid.h"
 
 /* Takes an answer apart. */
 struct printer {

@@ -3,7 +3,7 @@
 #include <sys/resource.h>
 #include <time.h>
 
-#include "accounting/store/packing.h"
+#include "accounting/model/packing.h"
 #include "accounting/store/upkeep.h"
 
 bool health_tell(struct store *store, const struct config *config, struct writer *writer,

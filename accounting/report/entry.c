@@ -3,12 +3,12 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "accounting/model/hostlist.h"
+#include "accounting/model/jobid.h"
+#include "accounting/model/packing.h"
 #include "accounting/report/calendar.h"
 #include "accounting/report/exam.h"
 #include "accounting/report/functions.h"
-#include "accounting/store/hostlist.h"
-#include "accounting/store/jobid.h"
-#include "accounting/store/packing.h"
 #include "common/clock.h"
 
 /* No job is that long, but one with a node whose clock was never set can seem so. */

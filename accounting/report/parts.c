@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "accounting/store/packing.h"
+#include "accounting/model/packing.h"
 
 enum { MOST_BYTES = 1 << 30 };
 

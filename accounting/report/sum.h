@@ -2,8 +2,8 @@
 #ifndef MPIACCT_REPORT_SUM_H
 #define MPIACCT_REPORT_SUM_H
 
+#include "accounting/model/totals.h"
 #include "accounting/report/book.pb-c.h"
-#include "accounting/store/totals.h"
 
 /* X(identifier, column, tally): those beside the metrics. A row's position is its place in stores,
  * so add rows at the end. Times are microseconds, but for CORE_SECONDS. */

@@ -2,7 +2,7 @@
 #ifndef MPIACCT_REPORT_VERDICT_H
 #define MPIACCT_REPORT_VERDICT_H
 
-#include "accounting/store/totals.h"
+#include "accounting/model/totals.h"
 
 /* A share is a part of the ranks' time, from 0 to 1. What is not known is 0. */
 struct symptoms {

@@ -2,7 +2,7 @@
 #ifndef MPIACCT_SLURM_SUMMARY_H
 #define MPIACCT_SLURM_SUMMARY_H
 
-#include "accounting/store/totals.h"
+#include "accounting/model/totals.h"
 
 /* Returns at most 200 characters. Free them with g_free. */
 char *summary_create(const struct totals *totals);

@@ -14,7 +14,7 @@
 
 #include <stdlib.h>
 
-#include "accounting/store/packing.h"
+#include "accounting/model/packing.h"
 
 /* What is past these limits stays in the record, so that no blob grows much. */
 enum { MOST_VALUES = 64, MOST_TAKEN = 1 << 20, MOST_MOMENTS = 4096, TIMELINE_LISTS = 6 };

@@ -7,8 +7,8 @@
 #ifndef MPIACCT_STORE_COLUMNS_H
 #define MPIACCT_STORE_COLUMNS_H
 
+#include "accounting/model/totals.h"
 #include "accounting/store/sql.h"
-#include "accounting/store/totals.h"
 
 enum level { LEVEL_JOB, LEVEL_STEP };
 

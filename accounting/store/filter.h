@@ -2,7 +2,7 @@
 #ifndef MPIACCT_STORE_FILTER_H
 #define MPIACCT_STORE_FILTER_H
 
-#include "accounting/store/query.pb-c.h"
+#include "accounting/model/query.pb-c.h"
 
 #include <stdbool.h>
 

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "accounting/model/hostlist.h"
 #include "accounting/store/filter.h"
-#include "accounting/store/hostlist.h"
 #include "accounting/store/jobs.h"
 #include "common/clock.h"
 

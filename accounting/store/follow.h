@@ -8,8 +8,8 @@
 
 #include <glib.h>
 
+#include "accounting/model/totals.h"
 #include "accounting/store/store.h"
-#include "accounting/store/totals.h"
 #include "common/clock.h"
 
 /* Times to ask are milliseconds since 1970, or one of the two below. */

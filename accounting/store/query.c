@@ -1,9 +1,9 @@
 /* Answers a request: first finds the ids of its jobs, then reads them in bunches into pages. */
+#include "accounting/model/packing.h"
 #include "accounting/store/book.h"
 #include "accounting/store/filter.h"
 #include "accounting/store/find.h"
 #include "accounting/store/jobs.h"
-#include "accounting/store/packing.h"
 #include "accounting/store/reel.h"
 #include "accounting/store/report.h"
 

@@ -2,12 +2,12 @@
 
 #include <string.h>
 
+#include "accounting/model/packing.h"
 #include "accounting/report/top.h"
 #include "accounting/store/book.h"
 #include "accounting/store/entries.h"
 #include "accounting/store/filter.h"
 #include "accounting/store/find.h"
-#include "accounting/store/packing.h"
 #include "accounting/store/sums.h"
 #include "common/clock.h"
 

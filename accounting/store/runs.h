@@ -2,8 +2,8 @@
 #ifndef MPIACCT_STORE_RUNS_H
 #define MPIACCT_STORE_RUNS_H
 
+#include "accounting/model/totals.h"
 #include "accounting/store/sheet.h"
-#include "accounting/store/totals.h"
 
 /* In the order of the table's columns. A rank's useful time is its window less its MPI time. */
 enum run_value {

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "accounting/store/query.pb-c.h"
+#include "accounting/model/query.pb-c.h"
 #include "common/error.h"
 
 struct arrival;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "accounting/store/packing.h"
+#include "accounting/model/packing.h"
 
 #define ROW "grain = ? AND term = ? AND period = ? AND uid = ? AND id = ? AND cluster = ?"
 #define PARTS "period = ? AND sum_id = ? AND kind = ?"

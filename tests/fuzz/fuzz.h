@@ -6,7 +6,7 @@
 #include <protobuf-c/protobuf-c.h>
 #include <stdio.h>
 
-#include "accounting/store/query.pb-c.h"
+#include "accounting/model/query.pb-c.h"
 #include "common/error.h"
 
 /* The day after the first job of fuzz_filled_store. */

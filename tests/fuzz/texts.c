@@ -7,9 +7,9 @@
 #include "accounting/cli/fields.h"
 #include "accounting/cli/sorter.h"
 #include "accounting/cli/times.h"
+#include "accounting/model/hostlist.h"
+#include "accounting/model/jobid.h"
 #include "accounting/report/cpus.h"
-#include "accounting/store/hostlist.h"
-#include "accounting/store/jobid.h"
 #include "common/words.h"
 #include "tests/fuzz/fuzz.h"
 

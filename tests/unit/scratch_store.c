@@ -3,7 +3,7 @@
 #include <mysql.h>
 #include <unistd.h>
 
-#include "accounting/store/jobid.h"
+#include "accounting/model/jobid.h"
 
 struct scratch scratch;
 

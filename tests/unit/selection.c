@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "accounting/cli/times.h"
-#include "accounting/store/hostlist.h"
+#include "accounting/model/hostlist.h"
 #include "tests/unit/scratch_store.h"
 
 /* 2027-03-29T10:20:30 in central Europe, the day after the clocks went forward. */

@@ -1,8 +1,8 @@
 /* Records come back as they went in, and add up the same in batches of any size. */
 #include <string.h>
 
+#include "accounting/model/packing.h"
 #include "accounting/store/blob.h"
-#include "accounting/store/packing.h"
 #include "accounting/store/records.h"
 #include "bench/synthetic.h"
 #include "tests/unit/scratch_store.h"

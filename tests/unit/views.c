@@ -1,7 +1,7 @@
 /* What mpiacct prints. */
 #include <string.h>
 
-#include "accounting/store/jobid.h"
+#include "accounting/model/jobid.h"
 #include "common/clock.h"
 #include "tests/unit/scratch_store.h"
 

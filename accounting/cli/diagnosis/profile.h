@@ -6,8 +6,8 @@
 #include "accounting/cli/diagnosis/matrix.h"
 #include "accounting/cli/diagnosis/traffic.h"
 #include "accounting/cli/row.h"
+#include "accounting/model/jobid.h"
 #include "accounting/report/exam.h"
-#include "accounting/store/jobid.h"
 
 /* Equal texts of one profile have one address. */
 struct profile_rank {

@@ -2,7 +2,7 @@
 #ifndef MPIACCT_DIAGNOSIS_TRAFFIC_H
 #define MPIACCT_DIAGNOSIS_TRAFFIC_H
 
-#include "accounting/store/totals.h"
+#include "accounting/model/totals.h"
 
 enum { TRAFFIC_SLICES = 120 };
 

@@ -1,10 +1,10 @@
-#include "accounting/store/jobid.h"
+#include "accounting/model/jobid.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "accounting/store/hostlist.h"
+#include "accounting/model/hostlist.h"
 #include "common/record.h"
 #include "common/text.h"
 

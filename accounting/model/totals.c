@@ -1,4 +1,4 @@
-#include "accounting/store/totals.h"
+#include "accounting/model/totals.h"
 
 #include <glib.h>
 #include <string.h>

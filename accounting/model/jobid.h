@@ -1,10 +1,10 @@
 /* Job ids as sacct reads and writes them: 42, 42_7 or 42+1, then perhaps .0 or .batch. */
-#ifndef MPIACCT_STORE_JOBID_H
-#define MPIACCT_STORE_JOBID_H
+#ifndef MPIACCT_MODEL_JOBID_H
+#define MPIACCT_MODEL_JOBID_H
 
 #include <glib.h>
 
-#include "accounting/store/query.pb-c.h"
+#include "accounting/model/query.pb-c.h"
 #include "common/error.h"
 
 enum { JOB_ID_SIZE = 64 };

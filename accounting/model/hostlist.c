@@ -1,4 +1,4 @@
-#include "accounting/store/hostlist.h"
+#include "accounting/model/hostlist.h"
 
 #include <glib.h>
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 /* What the records of a node, step or job add up to. */
-#ifndef MPIACCT_STORE_TOTALS_H
-#define MPIACCT_STORE_TOTALS_H
+#ifndef MPIACCT_MODEL_TOTALS_H
+#define MPIACCT_MODEL_TOTALS_H
 
-#include "accounting/store/query.pb-c.h"
+#include "accounting/model/query.pb-c.h"
 #include "common/record.h"
 
 enum tally_fold { TALLY_SUM, TALLY_MAX, TALLY_MIN };

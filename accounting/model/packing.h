@@ -1,10 +1,10 @@
 /* Bytes on their way into the store or an answer. */
-#ifndef MPIACCT_STORE_PACKING_H
-#define MPIACCT_STORE_PACKING_H
+#ifndef MPIACCT_MODEL_PACKING_H
+#define MPIACCT_MODEL_PACKING_H
 
 #include <glib.h>
 
-#include "accounting/store/query.pb-c.h"
+#include "accounting/model/query.pb-c.h"
 
 /* A page of an answer is sent once it has this many bytes. */
 enum { PACKING_PAGE_SIZE = 64 << 10 };

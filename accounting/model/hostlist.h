@@ -1,6 +1,6 @@
 /* Slurm's short way to write many names: n[01-04,7],gpu[1-2]x[0-1]. */
-#ifndef MPIACCT_STORE_HOSTLIST_H
-#define MPIACCT_STORE_HOSTLIST_H
+#ifndef MPIACCT_MODEL_HOSTLIST_H
+#define MPIACCT_MODEL_HOSTLIST_H
 
 #include <stdbool.h>
 

@@ -1,4 +1,4 @@
-#include "accounting/store/packing.h"
+#include "accounting/model/packing.h"
 
 #include <zstd.h>
 
