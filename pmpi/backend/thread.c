@@ -84,10 +84,10 @@ static void release(void *state)
     __atomic_clear(&thread->taken, __ATOMIC_RELEASE);
 }
 
-bool threads_start(bool time_every_call, uint32_t overhead)
+bool threads_start(const struct tick_words *tick_words, uint32_t overhead)
 {
-    threads.tick_words = time_every_call ? NULL : tick_find();
-    threads.tick_ns = threads.tick_words ? tick_length() : 0;
+    threads.tick_words = tick_words;
+    threads.tick_ns = tick_words ? tick_length() : 0;
     threads.overhead = overhead;
     return pthread_key_create(&threads.key, release) == 0;
 }

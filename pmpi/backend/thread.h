@@ -110,8 +110,8 @@ struct thread {
 /* NULL until the thread's first counted call. */
 extern _Thread_local struct thread *this_thread __attribute__((tls_model("initial-exec")));
 
-/* Call once, when the ledger is open. */
-bool threads_start(bool time_every_call, uint32_t overhead);
+/* Call once, when the ledger is open. Without tick_words, every call is timed. */
+bool threads_start(const struct tick_words *tick_words, uint32_t overhead);
 
 /* The start of the list of all threads' states, which only grows. */
 struct thread *threads_first(void);

@@ -22,6 +22,7 @@ static struct {
     unsigned opening; /* those that are on their way */
     bool has_world;
     struct words words;
+    const struct tick_words *tick_words;
 #if HAVE_MPI_Session_init
     bool has_session;
     MPI_Session session; /* one that is not finalised */
@@ -34,6 +35,9 @@ static void prepare(void)
 
     window.prepared = true;
     words_parse(getenv(WORDS_VARIABLE), &window.words, &ignored);
+    /* Now, while the process has few mappings to search. */
+    if (!window.words.detail && !window.words.internal)
+        window.tick_words = tick_find();
     clocks_begin();
     if (book_open() && window.words.internal)
         internal_prepare();
@@ -55,7 +59,7 @@ static void open_window(int rank, int size)
 {
     identity_write(&book->header, rank, size);
     clocks_calibrate();
-    if (!threads_start(window.words.detail || window.words.internal, overhead_measure())) {
+    if (!threads_start(window.tick_words, overhead_measure())) {
         book_note("no thread-specific key was left, so nothing was counted");
         return;
     }
