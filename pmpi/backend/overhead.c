@@ -87,5 +87,6 @@ uint32_t overhead_measure(void)
     }
     this_thread = NULL;
     munmap(thread, sizeof *thread);
-    return (uint32_t)(median(excess) / CALLS);
+    /* Rounded up, and one more, which centres the errors of bench/accuracy. */
+    return (uint32_t)((median(excess) + CALLS - 1) / CALLS + 1);
 }
