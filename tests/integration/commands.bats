@@ -88,7 +88,8 @@ setup_file() {
     echo "Storage=$new" >"$conf"
     MPIACCT_CONF=$conf mpiacct-admin move "$backup"
     prints 'mpiacct 600' stat --format '%U %a' "$new"
-    prints "$(mpiacct -j 1 --ranks -P)" mpiacct --db "$new" -j 1 --ranks -P
+    prints "$(mpiacct --db "$CLUSTER_DIR/store/mpiacct.db" -j 1 --ranks -P)" \
+        mpiacct --db "$new" -j 1 --ranks -P
 
     install --owner user1 --mode 600 "$backup" "$CLUSTER_DIR/home/user1"
     MPIACCT_CONF=$conf refuses 'mpiacct must own' clusterctl as user1 mpiacct-admin move backup.db

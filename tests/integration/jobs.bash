@@ -47,7 +47,10 @@ step() {
 # ring_counted RANKS: the job has that many ranks of tests/programs/ring.c, and lacks none.
 ring_counted() {
     eventually prints "$1|$1|$((80000 * $1))|$((80000 * $1))|$((10 * $1))" \
-        show "$job" Ranks,RanksExpected,Sent,Received,Messages -X
+        show "$job" Ranks,RanksExpected,Sent,Received,Messages -X || {
+        tail "$WORK/$job.out" >&2
+        return 1
+    }
 }
 
 # holds CONDITION JOB OPTION...: a jq condition on mpiacct's JSON.
