@@ -5,8 +5,9 @@
  *   2    the same, still running
  *   3    a tenth of those nodes, with --mpi-volume=detail
  *   4    four times NODES steps on one node
- *   100  an array of twice NODES small jobs, and after it six times NODES more. Of those, one in
- * ten is running, and of one in ten Slurm has not told. */
+ *   100  an array of twice NODES small jobs, and after it six times NODES more
+ *
+ * Of the small jobs, one in ten is running, and of one in ten Slurm has not told. */
 #include "bench/filling.h"
 #include "common/clock.h"
 

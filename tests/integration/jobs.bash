@@ -48,6 +48,7 @@ step() {
 ring_counted() {
     eventually prints "$1|$1|$((80000 * $1))|$((80000 * $1))|$((10 * $1))" \
         show "$job" Ranks,RanksExpected,Sent,Received,Messages -X || {
+        show "$job" JobID,Rank,Source,LastCall,Note --ranks >&2
         tail "$WORK/$job.out" >&2
         return 1
     }
