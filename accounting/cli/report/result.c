@@ -153,19 +153,19 @@ static bool ask(GPtrArray *results, const struct result_order *orders, struct er
     const struct result *const first = results->pdata[0];
     const struct store_reader reader = {.take_page = take_page, .context = results};
     g_autofree struct keys_message *room = g_new(struct keys_message, results->len);
-    g_autofree Query__Keys **tables = g_new0(Query__Keys *, results->len);
+    g_autoptr(GPtrArray) tables = g_ptr_array_new();
     Query__Request request = QUERY__REQUEST__INIT;
     Query__Report report = QUERY__REPORT__INIT;
 
     report.has_top_jobs = report.has_health = true;
     for (unsigned i = 0; i < results->len; i++) {
-        tables[i] = keys_to_message(asked_keys(results->pdata[i]), &room[i]);
+        g_ptr_array_add(tables, keys_to_message(asked_keys(results->pdata[i]), &room[i]));
         report.top_jobs = MAX(report.top_jobs, (uint32_t)orders[i].top_jobs);
         report.health |= orders[i].health;
     }
     report.keys = room->message.words;
     report.n_keys = room->message.n_words;
-    report.further = tables + 1;
+    report.further = (Query__Keys **)tables->pdata + 1;
     report.n_further = results->len - 1;
     request.depth = QUERY__DEPTH__JOBS;
     request.filter = (Query__Filter *)&first->question->selection.filter;
