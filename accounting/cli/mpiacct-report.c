@@ -55,8 +55,10 @@ static bool save(const char *path, const char *text, struct error *error)
     g_autoptr(GError) failure = NULL;
     struct stat status;
 
-    if (g_str_equal(path, "-"))
-        return fputs(text, stdout), finish_output(stdout, error);
+    if (g_str_equal(path, "-")) {
+        fputs(text, stdout);
+        return finish_output(stdout, error);
+    }
     if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return fail(error, "%s is no plain file; - is standard output", path);
     return g_file_set_contents(path, text, -1, &failure) ||
