@@ -117,3 +117,10 @@ const char *program_obstacle(const char *path, bool is_rank)
     close(fd);
     return obstacle;
 }
+
+const char *program_task_obstacle(const char *command, const char *search_path)
+{
+    char path[PATH_MAX];
+
+    return program_locate(command, search_path, path) ? program_obstacle(path, true) : NULL;
+}

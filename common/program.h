@@ -13,4 +13,7 @@ bool program_locate(const char *command, const char *search_path, char path[PATH
  * for an MPI of its own, which can take a millisecond, only if it is started as a rank. */
 const char *program_obstacle(const char *path, bool is_rank);
 
+/* The same for the command of a task, which may be a rank. */
+const char *program_task_obstacle(const char *command, const char *search_path);
+
 #endif

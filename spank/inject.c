@@ -80,21 +80,14 @@ static void set_exclusions(spank_t spank, const char *programs)
     set_or_unset(spank, EXCLUDE_VARIABLE, list);
 }
 
-static const char *find_obstacle(spank_t spank)
-{
-    char path[PATH_MAX];
-
-    return program_locate(job_program(spank), job_getenv(spank, "PATH"), path)
-               ? program_obstacle(path, true)
-               : NULL;
-}
-
 void inject_shim(spank_t spank, const struct config *config, const struct choice *choice,
                  const char *socket_path)
 {
     /* The loader would complain on the job's stderr about a preload that it cannot read. */
     const bool visible = access(SHIM_PATH, R_OK) == 0 && !job_getenv(spank, "SLURM_CONTAINER");
-    const char *const obstacle = visible ? find_obstacle(spank) : "it cannot see " SHIM_PATH;
+    const char *const obstacle =
+        visible ? program_task_obstacle(job_program(spank), job_getenv(spank, "PATH"))
+                : "it cannot see " SHIM_PATH;
 
     if (obstacle)
         explain(spank, socket_path, obstacle);

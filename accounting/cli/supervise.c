@@ -88,10 +88,8 @@ static bool catch_signals(struct supervisor *supervisor, struct error *error)
 /* The shim does this for the programs that the command starts. */
 static void note_obstacle(const char *command, const char *socket_path)
 {
-    char path[PATH_MAX];
     struct notice notice = {0};
-    const char *const obstacle =
-        program_locate(command, getenv("PATH"), path) ? program_obstacle(path, true) : NULL;
+    const char *const obstacle = program_task_obstacle(command, getenv("PATH"));
 
     if (!obstacle)
         return;
