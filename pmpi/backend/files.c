@@ -227,6 +227,8 @@ struct traffic file_read(MPI_File handle, MPI_Offset offset, MPI_Count count, MP
     struct file *const file = offset == OFFSET_UNKNOWN ? NULL : measurable_file(handle);
     const uint64_t wanted = buffer_size(count, type);
 
+    if (!file && wanted > 0)
+        book_remark("FileRead is what the library reports: past a file's end it can be too high");
     return (struct traffic){.received = file ? available(handle, file, offset, wanted) : wanted,
                             .arrival = BY_FILE_STATUS};
 }

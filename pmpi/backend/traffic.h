@@ -90,8 +90,9 @@ ALWAYS_INLINE struct traffic exchange(MPI_Count count, MPI_Datatype type, struct
     return traffic;
 }
 
-/* Where the status says nothing, the buffer's size is the best that can be had. With nothing to
- * send, the call is a plain receive. */
+/* Where the status says nothing, the buffer's size is the best that can be had. A receive of our
+ * own in its place would end programs that run now, since MPICH's also hides a truncation. With
+ * nothing to send, the call is a plain receive. */
 ALWAYS_INLINE struct traffic exchange_later(MPI_Count count, MPI_Datatype type, struct address dest,
                                             MPI_Count room, MPI_Datatype room_type, int source)
 {

@@ -100,6 +100,15 @@ exact_with_romio() {
     [[ $(show 1 Note --ranks --db default/db | sort -u) == 'MPICH hides how much MPI_Isendrecv'* ]]
 }
 
+@test "a rank says when a read rests on its status alone, and not when we can place it" {
+    prepare openmpi4 c --only ^File_read_at_all/
+    counted openmpi4
+    prints '' show 1 Note --ranks --db default/db
+    prepare openmpi4 c --only ^File_read_ordered/
+    counted openmpi4 detail
+    [[ $(show 1 Note --ranks --db detail/db | sort -u) == 'FileRead is what the library reports'* ]]
+}
+
 @test "a wrong count is noticed, and its function and case are named" {
     prepare openmpi4 c --only ^part_of_an_element
     sed -i 's/, 7, MPI_INT,/, 6, MPI_INT,/' cases.c
