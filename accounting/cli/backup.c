@@ -19,11 +19,18 @@ static bool fill(struct store *from, const char *path, struct copy_result *resul
     return ok;
 }
 
+/* A file may have appeared there meanwhile. NFS has no RENAME_NOREPLACE, and FAT no links. */
+static bool claim(const char *path)
+{
+    const int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    return fd >= 0 && close(fd) == 0;
+}
+
 static bool publish(const char *partial, const char *path, struct error *error)
 {
     g_autofree char *directory = g_path_get_dirname(path);
     const int fd = open(directory, O_RDONLY | O_CLOEXEC);
-    const bool ok = (fd >= 0 && rename(partial, path) == 0 && fsync(fd) == 0) ||
+    const bool ok = (fd >= 0 && claim(path) && rename(partial, path) == 0 && fsync(fd) == 0) ||
                     fail(error, "cannot name the backup %s: %m", path);
 
     if (fd >= 0)

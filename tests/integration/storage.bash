@@ -36,15 +36,21 @@ start_other_collector() {
     MPIACCT_CONF=$own clusterctl on "$1" sh -c 'echo $$ >"$0"; exec mpiacctd -D' "$OTHER_PID" \
         &>>"$CLUSTER_DIR/log/mpiacctd-$1.log" 3>&- &
     disown
-    MPIACCT_CONF=$own eventually mpiacct
+    MPIACCT_CONF=$own eventually mpiacct || { tail "$CLUSTER_DIR/log/mpiacctd-$1.log" && false; }
 }
 
 signal_other() {
     kill "-$1" "$(<"$OTHER_PID")"
 }
 
+# A process keeps its port until the last of its threads has ended.
+kill_other() {
+    signal_other KILL
+    tail --pid "$(<"$OTHER_PID")" --sleep-interval 0.02 --follow /dev/null
+}
+
 teardown() {
-    [[ ! -e $OTHER_PID ]] || signal_other KILL 2>/dev/null || true
+    [[ ! -e $OTHER_PID ]] || kill_other 2>/dev/null || true
     rm -f "$OTHER_PID"
 }
 

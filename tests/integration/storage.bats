@@ -57,10 +57,19 @@ back_up_under_load() {
     refuses 'Permission denied' as user1 mpiacct-admin backup mine.db
 }
 
+@test "of several backups to one name at once, one succeeds and the others leave nothing" {
+    cd "$BATS_TEST_TMPDIR"
+    seq 4 | xargs -P4 -I{} mpiacct-admin backup same.db &>output || true
+    prints 1 grep -c 'same.db holds' output
+    prints 3 grep -c exists output
+    prints same.db compgen -G 'same.db*'
+}
+
 @test "a move into MariaDB needs the collector stopped, outlives SIGKILL, and can be repeated" {
     local before
+    send-record --job 4000 --jobs 1000 >/dev/null
     send-record --job 5000 --jobs 40 --ranks 20000 >/dev/null
-    before=$(everything -j "$(seq -s, 300),5039")
+    before=$(everything -j "$(seq -s, 4000 4300),5039")
     "$TOP/scripts/store-in-mariadb"
     restart_collector "Storage=$FILE"
     refuses 'stop mpiacctd' mpiacct-admin move "$FILE"
@@ -78,7 +87,7 @@ back_up_under_load() {
 
     run -0 mpiacct-admin move "$FILE"
     [[ $output == *'% c'*'jobs moved'* ]]
-    prints "$before" everything -j "$(seq -s, 300),5039"
+    prints "$before" everything -j "$(seq -s, 4000 4300),5039"
 }
 
 @test "a backup of MariaDB is consistent while records arrive" {
@@ -133,12 +142,12 @@ back_up_under_load() {
     begin_load --records 2400 --rate 500
     for round in 1 2 3; do
         eventually has_job $((round * 130))
-        signal_other KILL
+        kill_other
         # Senders remember a host that has failed, and would not come back to it.
         start_other_collector n1
         rm -f /run/mpiacct/silent.*
     done
-    signal_other KILL
+    kill_other
     end_load
     prints 2400 sql -e 'SELECT COUNT(*) FROM records'
 }
