@@ -40,8 +40,9 @@ batch() {
 # step SRUN_ARGUMENT...: sets job. srun must succeed, and write nothing on stderr.
 step() {
     job=$(next_job)
-    run -0 --separate-stderr user srun "$@"
+    run --separate-stderr user srun "$@"
     prints '' printf %s "${stderr-}"
+    prints 0 echo "${status-}"
 }
 
 # ring_counted RANKS: the job has that many ranks of tests/programs/ring.c, and lacks none.

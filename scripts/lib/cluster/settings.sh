@@ -41,9 +41,16 @@ with_stepmgr() {
     add_parameter SlurmctldParameters enable_stepmgr
 }
 
+# Slurm keeps a job's mount namespace by a bind mount, which Linux refuses unless that namespace has
+# a higher number than slurmd's. Linux 6.18 gives numbers in order only on each CPU.
+allow_job_namespaces() {
+    add_extern_step
+    taskset --pid --cpu-list "$(($(ps -o psr= $$)))" $$ >/dev/null
+}
+
 # Since 25.11 Slurm's own name for it is namespace/tmpfs.
 with_tmpfs() {
-    add_extern_step
+    allow_job_namespaces
     add_parameter JobContainerType job_container/tmpfs
     printf '%s\n' AutoBasePath=true "BasePath=$CLUSTER_DIR/spool/jobs" \
         >"$CLUSTER_DIR/etc/job_container.conf"
@@ -51,7 +58,7 @@ with_tmpfs() {
 
 # From 25.11.
 with_namespaces() {
-    add_extern_step
+    allow_job_namespaces
     add_parameter NamespaceType namespace/linux
     cat >"$CLUSTER_DIR/etc/namespace.yaml" <<END
 defaults:
