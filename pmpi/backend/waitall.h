@@ -1,8 +1,9 @@
 /* MPI_Waitall for a program that ignores the statuses, which we need.
  *
  * Open MPI raises different errors when it is given statuses. Version 4 then overlooks a failed
- * persistent request. Version 5 overlooks failures without them, unless a request is still pending.
- * So there the error is raised apart from the waiting, by the function that MPI_Waitall uses. */
+ * persistent request. Without them, version 5 overlooks what has failed before the call, unless a
+ * request is still pending. So there the error is raised apart from the waiting, by the function
+ * that MPI_Waitall uses. */
 #ifndef MPIACCT_PMPI_BACKEND_WAITALL_H
 #define MPIACCT_PMPI_BACKEND_WAITALL_H
 
@@ -16,6 +17,38 @@ static inline int waitall_raise(int count, MPI_Request handles[])
     int (*const raise)(int, MPI_Request *, const char *) =
         predefined.ompi_errhandler_request_invoke;
     return raise && raise(count, handles, "MPI_Waitall") ? MPI_ERR_IN_STATUS : MPI_SUCCESS;
+}
+
+#endif
+
+#if OMPI_MAJOR_VERSION == 5
+
+/* No function tells a request's error without making progress. The status lies where the library
+ * has put MPI_PROC_NULL and MPI_ANY_TAG into its empty request, which depends on how it was built.
+ */
+static inline size_t waitall_find_error(void)
+{
+    enum { MOST_BEFORE = 64 };
+    const int *const words = predefined.ompi_request_empty;
+
+    for (size_t i = 0; i < MOST_BEFORE; i++)
+        if (words[i] == MPI_PROC_NULL && words[i + 1] == MPI_ANY_TAG)
+            return i + 2;
+    return 0;
+}
+
+/* The handles must be valid. A request that has failed stays until its error is raised. */
+ALWAYS_INLINE int waitall_count_failed(int count, const MPI_Request handles[])
+{
+    static size_t known_place;
+    size_t place = __atomic_load_n(&known_place, __ATOMIC_RELAXED);
+    int failed = 0;
+
+    if (unlikely(!place))
+        __atomic_store_n(&known_place, place = waitall_find_error(), __ATOMIC_RELAXED);
+    for (int i = 0; i < count; i++)
+        failed += __atomic_load_n((const int *)handles[i] + place, __ATOMIC_RELAXED) != MPI_SUCCESS;
+    return failed;
 }
 
 #endif
@@ -40,9 +73,12 @@ ALWAYS_INLINE int waitall_unseen(int count, MPI_Request handles[], MPI_Status st
     if (unlikely(!wait || !are_valid || book->header.state == LEDGER_FINISHED ||
                  !are_valid(handles, count)))
         return *outcome = real.MPI_Waitall(count, handles, statuses);
+    const int failed_before = waitall_count_failed(count, handles);
     if (likely(wait((size_t)count, handles, statuses) == MPI_SUCCESS))
         return *outcome = MPI_SUCCESS;
     *outcome = MPI_ERR_IN_STATUS;
+    if (waitall_count_failed(count, handles) > failed_before)
+        return waitall_raise(count, handles);
     for (int i = 0; i < count; i++)
         if (statuses[i].MPI_ERROR == MPI_ERR_PENDING)
             return waitall_raise(count, handles);

@@ -13,8 +13,8 @@ same_errors() {
     mpi_require "$1"
     mpi_compile "$1" erroneous "$PROGRAMS/erroneous.c" -w
     mpi_launcher "$1"
-    timeout 60 "${MPIRUN[@]}" -n 1 ./erroneous >bare
-    timeout 60 mpiacct-run "${MPIRUN[@]}" -n 1 ./erroneous >measured
+    timeout 60 "${MPIRUN[@]}" -n 2 ./erroneous >bare
+    timeout 60 mpiacct-run "${MPIRUN[@]}" -n 2 ./erroneous >measured
     grep -q 'handled 1' bare
     diff <(sed "${2-}" bare) <(sed "${2-}" measured)
     holds '.jobs[0].received > 0 and .jobs[0].received < .jobs[0].sent' 1 -X

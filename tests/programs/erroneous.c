@@ -1,7 +1,8 @@
 /* Makes mistakes in each wait and test call, with statuses ignored, and prints all that a program
- * can see of the outcome. It runs on one rank. */
+ * can see of the outcome. A second rank only sends what is to arrive during a call. */
 #include <mpi.h>
 #include <stdio.h>
+#include <unistd.h>
 
 enum { MOST = 3 };
 
@@ -86,6 +87,16 @@ static void report(const struct completion *completion, const char *what, int co
     puts("");
 }
 
+static void post(char letter, int source, int tag, int buffer[2], MPI_Request *request)
+{
+    if (letter == 'p') {
+        MPI_Recv_init(buffer, 1, MPI_INT, source, tag, MPI_COMM_WORLD, request);
+        MPI_Start(request);
+    } else {
+        MPI_Irecv(buffer, letter == 'g' ? 2 : 1, MPI_INT, source, tag, MPI_COMM_WORLD, request);
+    }
+}
+
 static void truncate_some(const struct completion *completion, const char *letters)
 {
     static int tag;
@@ -101,28 +112,45 @@ static void truncate_some(const struct completion *completion, const char *lette
             MPI_Bsend(out, 2, MPI_INT, 0, tag, MPI_COMM_WORLD);
             MPI_Probe(0, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
         }
-        if (letter == 'p') {
-            MPI_Recv_init(in[count], 1, MPI_INT, 0, tag, MPI_COMM_WORLD, &requests[count]);
-            MPI_Start(&requests[count]);
-        } else {
-            MPI_Irecv(in[count], letter == 'g' ? 2 : 1, MPI_INT, 0, tag, MPI_COMM_WORLD,
-                      &requests[count]);
-        }
+        post(letter, 0, tag, in[count], &requests[count]);
     }
     report(completion, letters, count, requests);
+}
+
+static void truncate_while_waiting(int rank, const char *letters)
+{
+    static int buffers[MOST][2];
+    MPI_Request requests[MOST];
+    int count = 0;
+
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (rank > 0)
+        usleep(300000);
+    for (; letters[count]; count++)
+        if (rank > 0)
+            MPI_Send(buffers[count], 2, MPI_INT, 0, count, MPI_COMM_WORLD);
+        else
+            post(letters[count], 1, count, buffers[count], &requests[count]);
+    if (rank == 0)
+        report(&(struct completion){"Waitall, late,", waitall}, letters, count, requests);
 }
 
 int main(int argc, char **argv)
 {
     static char buffer[1 << 16];
     MPI_Errhandler handler;
+    int rank;
 
     MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Buffer_attach(buffer, sizeof buffer);
     MPI_Comm_create_errhandler(count_error, &handler);
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
     MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
-    for (size_t c = 0; c < sizeof completions / sizeof *completions; c++) {
+    truncate_while_waiting(rank, "t");
+    truncate_while_waiting(rank, "gt");
+    truncate_while_waiting(rank, "p");
+    for (size_t c = 0; rank == 0 && c < sizeof completions / sizeof *completions; c++) {
         MPI_Request null = MPI_REQUEST_NULL;
         for (size_t r = 0; r < sizeof receives / sizeof *receives; r++)
             truncate_some(&completions[c], receives[r]);
