@@ -17,7 +17,9 @@ IN_RANK_LINK = $(COMPILE) -shared -fPIC -fvisibility=hidden -ffunction-sections 
 
 shim_sources = $(in_rank) \
 	common/program.c common/program.h pmpi/shim/api.c pmpi/shim/api.h pmpi/shim/exec.c \
-	pmpi/shim/asan.c pmpi/shim/choose.c pmpi/shim/choose.h pmpi/shim/exports.S \
+	pmpi/shim/asan.c pmpi/shim/asan.h pmpi/shim/choose.c pmpi/shim/choose.h \
+	pmpi/shim/environment.h pmpi/shim/exports.S pmpi/shim/handover.c pmpi/shim/handover.h \
+	pmpi/shim/patch.c pmpi/shim/patch.h \
 	pmpi/shim/peak.c pmpi/shim/resolve.c pmpi/shim/scope.c pmpi/shim/scope.h pmpi/shim/shim.map \
 	pmpi/shim/symbols.c pmpi/shim/symbols.h pmpi/shim/weak.c pmpi/shim/weak.h
 
@@ -39,12 +41,12 @@ backend_sources = $(in_rank) \
 	pmpi/backend/api.c pmpi/backend/api.h \
 	pmpi/backend/book.c pmpi/backend/book.h pmpi/backend/call.c pmpi/backend/call.h \
 	pmpi/backend/caller.c pmpi/backend/caller.h pmpi/backend/complete.c pmpi/backend/finish.h \
-	pmpi/backend/files.c pmpi/backend/files.h \
+	pmpi/backend/files.c pmpi/backend/files.h pmpi/backend/forget.c pmpi/backend/forget.h \
 	pmpi/backend/handles.c pmpi/backend/handles.h pmpi/backend/identity.c \
 	pmpi/backend/identity.h pmpi/backend/memory.h pmpi/backend/mpi_headers.h \
 	pmpi/backend/overhead.c pmpi/backend/overhead.h \
 	pmpi/backend/internal.c pmpi/backend/internal.h pmpi/backend/regions.c \
-	pmpi/backend/routes.c pmpi/backend/routes.h \
+	pmpi/backend/routes.c pmpi/backend/routes.h pmpi/backend/sessions.c pmpi/backend/sessions.h \
 	pmpi/backend/start.c pmpi/backend/stopwatch.c pmpi/backend/stopwatch.h \
 	pmpi/backend/table.c pmpi/backend/table.h pmpi/backend/thread.c pmpi/backend/thread.h \
 	pmpi/backend/tick.c pmpi/backend/tick.h \

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "pmpi/backend/finish.h"
+#include "pmpi/backend/forget.h"
 
 enum trust { TRUST_UNASKED, TRUST_STATUS, TRUST_SIZE };
 
@@ -27,7 +28,7 @@ struct file {
     uint8_t trust;
 };
 
-/* Its values point to those, which are kept for the handles' next files. */
+/* Its values point to those, or are NULL. */
 static struct table files;
 
 static struct file *file_of(MPI_File handle)
@@ -38,14 +39,24 @@ static struct file *file_of(MPI_File handle)
 
 struct traffic file_opened(MPI_File handle)
 {
-    struct file *file = file_of(handle);
-    struct file **const value = file ? NULL : table_put(&files, KEY(handle));
+    struct file **value = table_find(&files, KEY(handle));
 
-    if (value)
-        file = *value = malloc(sizeof *file);
-    if (file)
-        *file = (struct file){.position = OFFSET_UNKNOWN, .etype_size = 1, .tile = {1, 1, 0, 1}};
+    if (!value)
+        value = table_put(&files, KEY(handle));
+    if (value && (*value || (*value = malloc(sizeof **value))))
+        **value = (struct file){.position = OFFSET_UNKNOWN, .etype_size = 1, .tile = {1, 1, 0, 1}};
     return NO_TRAFFIC;
+}
+
+/* It is forgotten first, since another thread may be given the handle at once. */
+int wrap_MPI_File_close(MPI_File *handle)
+{
+    ENTER(File_close, real.MPI_File_close(handle));
+    if (handle)
+        forget_handle(&files, KEY(*handle), forget_pointer);
+    const int result = real.MPI_File_close(handle);
+    call_leave_sized(call, 0);
+    return result;
 }
 
 static struct shape shape_of(MPI_Datatype type)

@@ -1,9 +1,11 @@
 #include "pmpi/backend/handles.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "pmpi/backend/book.h"
 #include "pmpi/backend/call.h"
+#include "pmpi/backend/forget.h"
 #include "pmpi/backend/routes.h"
 
 struct table known_comms = {&table_empty};
@@ -133,14 +135,20 @@ int wrap_MPI_Type_free(MPI_Datatype *type)
     return result;
 }
 
+void handles_forget_all(void)
+{
+    for (struct thread *thread = threads_first(); thread; thread = thread->next)
+        memset(thread->types, 0, sizeof thread->types);
+    table_clear(&known_comms, forget_pointer);
+    routes_forget_all();
+}
+
 static int free_comm(int (*release)(MPI_Comm *), MPI_Comm *comm)
 {
-    struct comm **const value = comm ? table_find(&known_comms, KEY(*comm)) : NULL;
-
-    if (comm)
+    if (comm) {
         routes_forget(KEY(*comm));
-    if (value)
-        free(__atomic_exchange_n(value, NULL, __ATOMIC_ACQ_REL));
+        forget_handle(&known_comms, KEY(*comm), forget_pointer);
+    }
     freeing.depth++;
     const int result = release(comm);
     freeing.depth--;

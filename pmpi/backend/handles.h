@@ -32,6 +32,9 @@ const struct comm *comm_of_slowly(MPI_Comm comm);
 /* Whether this thread is in a callback of a handle that is being freed, and must keep nothing. */
 bool handles_are_dying(void);
 
+/* No other thread may be in MPI. */
+void handles_forget_all(void);
+
 #pragma GCC visibility pop
 
 #define KEY(handle) ((uintptr_t)(handle))

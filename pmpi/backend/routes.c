@@ -1,7 +1,10 @@
 #include "pmpi/backend/routes.h"
 
+#include <string.h>
+
 #include "pmpi/backend/book.h"
 #include "pmpi/backend/call.h"
+#include "pmpi/backend/forget.h"
 #include "pmpi/backend/window.h"
 
 /* The other half of the ledger is for the rest. */
@@ -137,11 +140,17 @@ struct ledger_peer *route_find(int rank, uintptr_t handle, bool window)
     return peer;
 }
 
+static void clear_translation(void *value)
+{
+    struct translation *const translation = value;
+
+    table_clear(&translation->ranks, NULL);
+    memset(translation, 0, sizeof *translation);
+}
+
 void routes_forget(uintptr_t handle)
 {
-    struct translation *const translation = table_find(&translations, handle);
-
-    if (!translation)
+    if (!forget_handle(&translations, handle, clear_translation))
         return;
     for (struct thread *thread = threads_first(); thread; thread = thread->next)
         for (uint64_t places = __atomic_load_n(&places_used, __ATOMIC_RELAXED); places;
@@ -150,8 +159,13 @@ void routes_forget(uintptr_t handle)
             if (__atomic_load_n(&route->handle, __ATOMIC_RELAXED) == handle)
                 __atomic_store_n(&route->handle, 0, __ATOMIC_RELAXED);
         }
-    table_clear(&translation->ranks);
-    *translation = (struct translation){0};
+}
+
+void routes_forget_all(void)
+{
+    for (struct thread *thread = threads_first(); thread; thread = thread->next)
+        memset(thread->routes, 0, sizeof thread->routes);
+    table_clear(&translations, clear_translation);
 }
 
 int wrap_MPI_Win_free(MPI_Win *window)

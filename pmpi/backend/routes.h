@@ -25,6 +25,9 @@ void routes_copy(uintptr_t comm, uintptr_t made);
 /* Call before a communicator or window is freed. */
 void routes_forget(uintptr_t handle);
 
+/* For handles_forget_all. */
+void routes_forget_all(void);
+
 #pragma GCC visibility pop
 
 /* For an address that a call has just accepted, and that is not MPI_PROC_NULL. */

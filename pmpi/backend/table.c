@@ -1,8 +1,10 @@
 #include "pmpi/backend/table.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { FIRST_SLOTS = 256, SMALL_FIRST_SLOTS = 16, GROWTH = 4, SLOTS_PER_KEY = 4 };
+enum { LEAST_TO_SWEEP = 32 };
 
 /* It has one free slot, and counts as full. */
 struct table_level table_empty = {.slots = {{0}}};
@@ -42,10 +44,13 @@ static bool grow(struct table *table, struct table_level *full, bool small)
     const size_t size = (older ? GROWTH * slot_count(older) : first) * sizeof *full->slots;
     /* A program that has its own free may have no aligned_alloc to go with it. */
     const size_t alignment = _Alignof(struct table_level);
-    char *const memory = calloc(1, alignment + sizeof *full + size);
+    /* Nor calloc, which passes over the chunk that we have just freed. The program would split
+     * that, and each short-lived communicator leave a hole in its heap. */
+    char *const memory = malloc(alignment + sizeof *full + size);
 
     if (!memory)
         return false;
+    memset(OPAQUE(memory), 0, alignment + sizeof *full + size); /* or GCC calls calloc */
     struct table_level *const level = (void *)(memory + -(uintptr_t)memory % alignment);
     *level = (struct table_level){older, memory, .last = size - sizeof *full->slots};
     if (!__atomic_compare_exchange_n(&table->newest, &full, level, false, __ATOMIC_RELEASE,
@@ -80,11 +85,48 @@ void table_add_level(struct table *table)
     grow(table, table_newest(table), false);
 }
 
-void table_clear(struct table *table)
+void table_clear(struct table *table, void (*release)(void *value))
 {
-    while (table->newest) {
+    while (table->newest && table->newest != &table_empty) {
         struct table_level *const level = table->newest;
+        for (size_t i = 0; release && i < slot_count(level); i++)
+            if (level->slots[i].key)
+                release(level->slots[i].value);
         table->newest = level->older;
         free(level->memory);
     }
+    table->newest = &table_empty;
+}
+
+static bool copy_values(const struct table_level *level, struct table *to)
+{
+    static const char zero[TABLE_VALUE_SIZE];
+
+    for (; level; level = level->older)
+        for (size_t i = 0; i < slot_count(level); i++) {
+            const struct table_slot *const slot = &level->slots[i];
+            if (!slot->key || memcmp(slot->value, zero, sizeof zero) == 0)
+                continue;
+            void *const value = table_put(to, slot->key);
+            if (!value)
+                return false;
+            memcpy(value, slot->value, sizeof slot->value);
+        }
+    return true;
+}
+
+void table_sweep(struct table *table)
+{
+    struct table_level *const level = table->newest;
+    struct table spare = {&table_empty};
+
+    /* Half of what the newest level holds, which pays for the copying. */
+    if (++level->zeroed < slot_count(level) / SLOTS_PER_KEY / 2 || level->used < LEAST_TO_SWEEP)
+        return;
+    level->zeroed = 0;
+    if (copy_values(level, &spare)) {
+        table->newest = spare.newest;
+        spare.newest = level;
+    }
+    table_clear(&spare, NULL);
 }

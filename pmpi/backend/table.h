@@ -1,9 +1,9 @@
 /* A map from MPI handles to a few words, which any thread may use without a lock.
  *
- * Keys are never removed and slots never move. Libraries reuse their handles, so the table grows
- * with the most handles that were ever alive at once. When it is a quarter full, a level four times
- * as large is put in front, and a key written there hides its older slot. A slot's value belongs to
- * whichever thread may use the handle. */
+ * While threads share it, keys are never removed and slots never move. Libraries reuse most kinds
+ * of handle, so the table grows with the most that were ever alive at once. When it is a quarter
+ * full, a level four times as large is put in front, and a key written there hides its older slot.
+ * A slot's value belongs to whichever thread may use the handle. */
 #ifndef MPIACCT_PMPI_BACKEND_TABLE_H
 #define MPIACCT_PMPI_BACKEND_TABLE_H
 
@@ -38,8 +38,9 @@ struct table_slot {
 struct table_level {
     struct table_level *older;
     void *memory; /* to free */
-    size_t used;
-    size_t last; /* the offset of the last slot, which is also a mask for any slot's */
+    uint32_t used;
+    uint32_t zeroed; /* calls of table_sweep */
+    size_t last;     /* the offset of the last slot, which is also a mask for any slot's */
     struct table_slot slots[];
 };
 
@@ -89,8 +90,14 @@ void *table_insert(struct table *table, uintptr_t key, bool small);
 /* From now on table_put leaves all present slots as they are. */
 void table_add_level(struct table *table);
 
-/* Frees it all. No other thread may be using it. */
-void table_clear(struct table *table);
+/* No other thread may be using the table during these two. */
+
+/* Frees it all, after calling release, unless that is NULL, with each value. */
+void table_clear(struct table *table, void (*release)(void *value));
+
+/* Call when a value has been made all zero. Now and then it drops all such keys, and moves the
+ * rest. No key may hide an older slot. */
+void table_sweep(struct table *table);
 
 static inline void *table_find(struct table *table, uintptr_t key)
 {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "pmpi/backend/book.h"
+#include "pmpi/backend/forget.h"
 #include "pmpi/backend/memory.h"
 
 _Thread_local struct thread *this_thread;
@@ -132,8 +133,10 @@ struct thread *thread_adopt(void)
         book_note("no room for one of its threads, whose calls are missing");
         return NULL;
     }
-    if (thread->next)
+    if (thread->next) {
+        forget_admit_thread();
         requests_share();
+    }
     timing_start(&thread->timing, thread->timing.sheet, stopwatch_reset(&thread->watch),
                  threads.tick_ns, threads.overhead);
     thread->gate = GATE_SHUT;

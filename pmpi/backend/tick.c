@@ -70,13 +70,20 @@ static const struct tick_words *search_page(const char *page)
     return NULL;
 }
 
+/* It takes each read of the kernel's page for an error of the program's. */
+static bool under_memcheck(void)
+{
+    const char *const preload = getenv("LD_PRELOAD");
+    return preload && strstr(preload, "vgpreload_memcheck");
+}
+
 const struct tick_words *tick_find(void)
 {
     const struct tick_words *words = NULL;
     const char *start;
     const char *end;
 
-    if (!find_mapping(&start, &end))
+    if (under_memcheck() || !find_mapping(&start, &end))
         return NULL;
     /* A tick may fall between the copy and the clock. */
     for (int i = 0; i < TRIES && !words; i++)

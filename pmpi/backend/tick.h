@@ -17,7 +17,7 @@ struct tick_words {
 extern const struct tick_words tick_still;
 
 /* No layout is assumed: the words are those that agree with the clock. Returns NULL if none do,
- * as in a time namespace. */
+ * as in a time namespace, and under Valgrind's memcheck. */
 const struct tick_words *tick_find(void);
 
 /* In nanoseconds. */

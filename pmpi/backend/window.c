@@ -8,9 +8,11 @@
 #include "common/words.h"
 #include "pmpi/backend/book.h"
 #include "pmpi/backend/call.h"
+#include "pmpi/backend/handles.h"
 #include "pmpi/backend/identity.h"
 #include "pmpi/backend/internal.h"
 #include "pmpi/backend/overhead.h"
+#include "pmpi/backend/sessions.h"
 
 bool window_concurrent;
 
@@ -23,10 +25,6 @@ static struct {
     bool has_world;
     struct words words;
     const struct tick_words *tick_words;
-#if HAVE_MPI_Session_init
-    bool has_session;
-    MPI_Session session; /* one that is not finalised */
-#endif
 } window = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static void prepare(void)
@@ -154,6 +152,8 @@ bool window_is_open(void)
         return false;
     before_init();
     after_world_init(MPI_SUCCESS);
+    if (book)
+        book_remark("MPI_Init went past us: calls and time count from the first call that did not");
     return __atomic_load_n(&window.open, __ATOMIC_ACQUIRE);
 }
 
@@ -187,6 +187,15 @@ static bool before_finalize(struct call call)
     return last;
 }
 
+/* The library has freed the handles that the program left, and a later session may get them. */
+static void forget_handles(void)
+{
+    pthread_mutex_lock(&window.lock);
+    if (window.users == 0 && window.opening == 0)
+        handles_forget_all();
+    pthread_mutex_unlock(&window.lock);
+}
+
 static int after_finalize(struct call call, bool last, int result)
 {
     if (!last) {
@@ -196,6 +205,7 @@ static int after_finalize(struct call call, bool last, int result)
     book->header.finalize_end = monotonic_ns();
     book->header.state = LEDGER_FINISHED;
     book_take_usage();
+    forget_handles();
     /* Its time is kept apart. Another session may follow, and start the thread's timing anew. */
     call.thread->timing.sheet->open_call = FN_NONE;
     call.thread->timing.gap_is_measured = true;
@@ -213,31 +223,17 @@ int wrap_MPI_Finalize(void)
     return after_finalize(call, last, result);
 }
 
+/* From 4.2 on, MPICH's returns, and the rank runs until the launcher kills it. The call is left
+ * open, so that it is the last unless the program makes another. */
+int wrap_MPI_Abort(MPI_Comm comm, int code)
+{
+    ENTER(Abort, real.MPI_Abort(comm, code));
+    const int result = real.MPI_Abort(comm, code);
+    book_remark("it called MPI_Abort, and ran on");
+    return result;
+}
+
 #if HAVE_MPI_Session_init
-
-static void keep_session(MPI_Session session)
-{
-    pthread_mutex_lock(&window.lock);
-    window.session = window.has_session ? window.session : session;
-    window.has_session = true;
-    pthread_mutex_unlock(&window.lock);
-}
-
-static bool session_world_group(MPI_Group *group)
-{
-    pthread_mutex_lock(&window.lock);
-    const bool ok = window.has_session && real.MPI_Group_from_session_pset(
-                                              window.session, "mpi://WORLD", group) == MPI_SUCCESS;
-    pthread_mutex_unlock(&window.lock);
-    return ok;
-}
-
-static void forget_session(const MPI_Session *session)
-{
-    pthread_mutex_lock(&window.lock);
-    window.has_session &= !session || *session != window.session;
-    pthread_mutex_unlock(&window.lock);
-}
 
 int wrap_MPI_Session_init(MPI_Info info, MPI_Errhandler handler, MPI_Session *session)
 {
@@ -252,7 +248,7 @@ int wrap_MPI_Session_init(MPI_Info info, MPI_Errhandler handler, MPI_Session *se
         real.MPI_Group_rank(world, &rank);
         real.MPI_Group_size(world, &size);
         real.MPI_Group_free(&world);
-        keep_session(*session);
+        sessions_add(*session);
     }
     after_init(rank, size, true);
     return result;
@@ -262,18 +258,11 @@ int wrap_MPI_Session_finalize(MPI_Session *session)
 {
     ENTER(Session_finalize, real.MPI_Session_finalize(session));
     const bool last = before_finalize(call);
-    forget_session(session);
+    if (session)
+        sessions_remove(*session);
     if (last)
         book_publish();
     return after_finalize(call, last, real.MPI_Session_finalize(session));
-}
-
-#else
-
-static bool session_world_group(MPI_Group *group)
-{
-    (void)group;
-    return false;
 }
 
 #endif
@@ -281,5 +270,5 @@ static bool session_world_group(MPI_Group *group)
 bool window_world_group(MPI_Group *group)
 {
     return window.has_world ? real.MPI_Comm_group(MPI_COMM_WORLD, group) == MPI_SUCCESS
-                            : session_world_group(group);
+                            : sessions_world_group(group);
 }

@@ -1,6 +1,7 @@
 /* Says why a program that a script or mpirun starts will not be counted, since it cannot say so
- * itself. Shells, launchers and wrappers such as env all go through one of these functions. They
- * may be called in the child of vfork. */
+ * itself, and keeps our option in its ASAN_OPTIONS. Shells, launchers and wrappers such as env all
+ * go through one of these functions. They may be called in the child of vfork. */
+#include <fnmatch.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,34 +9,45 @@
 
 #include "common/program.h"
 #include "pmpi/courier.h"
+#include "pmpi/shim/asan.h"
+#include "pmpi/shim/environment.h"
 #include "pmpi/shim/scope.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 
-/* The system's own commands are most of what a script runs, and no one's MPI program. */
+/* The system's own commands are most of what a script runs, and no one's MPI program. Valgrind's
+ * tools are static, but load the program, and us. */
 static bool is_system_command(const char *path)
 {
     if (strncmp(path, "/usr/", 5) == 0)
         path += 4;
-    return strncmp(path, "/bin/", 5) == 0 || strncmp(path, "/sbin/", 6) == 0;
+    return strncmp(path, "/bin/", 5) == 0 || strncmp(path, "/sbin/", 6) == 0 ||
+           fnmatch("*/valgrind/*-linux", path, 0) == 0;
+}
+
+static bool is_launcher(const char *name)
+{
+    return strncmp(name, "mpirun", 6) == 0 || strncmp(name, "mpiexec", 7) == 0;
 }
 
 /* Every launcher gives its ranks a PMI_RANK or a PMIX_RANK. */
 static bool is_rank(char *const *environment)
 {
-    for (; environment && *environment; environment++)
-        if (strncmp(*environment, "PMI_RANK=", 9) == 0 ||
-            strncmp(*environment, "PMIX_RANK=", 10) == 0)
-            return true;
-    return false;
+    return environment_find(environment, "PMI_RANK=") ||
+           environment_find(environment, "PMIX_RANK=");
 }
 
 /* A program may pass NULL, and get an error. */
 static void examine(const char *volatile path, char *const *environment)
 {
-    if (!path || is_system_command(path) || !courier_wanted())
+    const bool launcher = path && is_launcher(basename(path));
+
+    if (!path || (!launcher && is_system_command(path)) || !courier_wanted())
         return;
-    const char *const obstacle = program_obstacle(path, is_rank(environment));
+    const bool rank = is_rank(environment);
+    const char *obstacle = launcher ? NULL : program_obstacle(path, rank);
+    if (!obstacle && (launcher || rank) && !environment_has_shim(environment))
+        obstacle = "started without mpiacct: add to LD_PRELOAD, and do not replace it";
     if (obstacle)
         courier_note("%.48s is %s", basename(path), obstacle);
 }
@@ -70,27 +82,35 @@ __attribute__((constructor)) static void find_next(void)
     next.execvp = rest.find(&rest, "execvp");
 }
 
+/* Declares `amended`. */
+#define AMEND(environment)              \
+    char *room[asan_room(environment)]; \
+    char *const *const amended = asan_amend(environment, room, sizeof room / sizeof *room)
+
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 
 EXPORTED int execve(const char *path, char *const arguments[], char *const environment[])
 {
     find_next();
     examine(path, environment);
-    return next.execve(path, arguments, environment);
+    AMEND(environment);
+    return next.execve(path, arguments, amended);
 }
 
 EXPORTED int execv(const char *path, char *const arguments[])
 {
     find_next();
     examine(path, environ);
-    return next.execv(path, arguments);
+    AMEND(environ);
+    return amended == room ? next.execve(path, arguments, amended) : next.execv(path, arguments);
 }
 
 EXPORTED int execvp(const char *command, char *const arguments[])
 {
     find_next();
     examine_command(command, environ);
-    return next.execvp(command, arguments);
+    AMEND(environ);
+    return amended == room ? execvpe(command, arguments, amended) : next.execvp(command, arguments);
 }
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
@@ -112,7 +132,8 @@ EXPORTED int execvp(const char *command, char *const arguments[])
     {                                                                                            \
         find_next();                                                                             \
         examine(path, environment);                                                              \
-        return next.name(child, path, actions, attributes, arguments, environment);              \
+        AMEND(environment);                                                                      \
+        return next.name(child, path, actions, attributes, arguments, amended);                  \
     }
 
 SPAWN(posix_spawn, examine)

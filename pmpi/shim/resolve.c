@@ -1,7 +1,10 @@
 /* Decides where each of the shim's symbols leads. Nothing here runs until the process calls MPI.
  *
  * Both MPI_X and PMPI_X lead to the wrapper, since Fortran bindings call the second. Where another
- * tool defines MPI_X, that name leads to the tool, and we count its call of PMPI_X. */
+ * tool defines MPI_X, that name leads to the tool, and we count its call of PMPI_X.
+ *
+ * An MPI that was loaded with RTLD_LOCAL may not be the process's only one, and a call does not
+ * always tell who made it. There the shim steps aside: see handover.h. */
 #include <errno.h>
 #include <limits.h>
 #include <sched.h>
@@ -12,6 +15,8 @@
 #include "pmpi/courier.h"
 #include "pmpi/shim/api.h"
 #include "pmpi/shim/choose.h"
+#include "pmpi/shim/handover.h"
+#include "pmpi/shim/patch.h"
 #include "pmpi/shim/scope.h"
 #include "pmpi/shim/weak.h"
 
@@ -32,8 +37,8 @@ void *shim_resolve(unsigned slot, uintptr_t return_address);
 static void *counted_library; /* its landmark */
 static void *targets[2 * NAME_COUNT];
 
-/* An MPI that was loaded with RTLD_LOCAL may not be the process's only one. Its slots stay empty,
- * and each call is checked against this: does the caller use the library that we count? */
+/* The slots stay empty for an MPI that is not global. A call that still reaches us is checked
+ * against this: does the caller use the library that we count? */
 static struct object_memo callers;
 
 static int missing_function(void)
@@ -81,28 +86,44 @@ static bool is_excluded(void)
     return list && strstr(list, item);
 }
 
-static void count_library(const struct library *library, void *landmark)
+/* Returns the back end, if there is to be one. */
+static const struct backend *count_library(const struct library *library, const char *path)
 {
-    struct object object;
-
-    if (!dlopen || !courier_wanted() || !object_at((uintptr_t)landmark, &object))
-        return;
+    if (!courier_wanted())
+        return NULL;
     if (is_excluded()) {
         courier_note("%s is in ExcludePrograms", program_invocation_short_name);
-        return;
+        return NULL;
     }
-    dlopen(object.path, RTLD_LAZY | RTLD_NOLOAD); /* keeps it loaded */
     const struct backend *const backend = choose_backend(library);
     if (backend)
         bind_backend(backend, library);
     else
-        courier_note("no back end for %s", *object.path ? object.path : "a built-in MPI");
+        courier_note("no back end for %s", *path ? path : "a built-in MPI");
+    return backend;
 }
 
 static bool is_missing(const char *name, const void *context)
 {
     const struct library *const library = context;
     return !library->find(library, name);
+}
+
+static void adopt(const struct library *library, void *landmark)
+{
+    struct object object;
+
+    if (!dlopen || !object_at((uintptr_t)landmark, &object))
+        return;
+    const struct backend *const backend = count_library(library, object.path);
+    weak_clear_references();
+    if (handover(library, &object, backend))
+        return;
+    dlopen(object.path, RTLD_LAZY | RTLD_NOLOAD); /* keeps it loaded */
+    patch_withdraw(is_missing, library);
+    for (size_t slot = 0; slot < 2 * NAME_COUNT && library->scope == RTLD_NEXT; slot++)
+        if (targets[slot])
+            __atomic_store_n(&shim_slots[slot], targets[slot], __ATOMIC_RELEASE);
 }
 
 /* The first real MPI that the process calls is the one that we count. */
@@ -116,13 +137,8 @@ static bool is_counted(const struct library *library)
     while (__atomic_test_and_set(&locked, __ATOMIC_ACQUIRE))
         sched_yield();
     if (!counted_library) {
-        counted_library = landmark;
-        count_library(library, landmark);
-        weak_clear_references();
-        weak_withdraw(is_missing, library);
-        for (size_t slot = 0; slot < 2 * NAME_COUNT && library->scope == RTLD_NEXT; slot++)
-            if (targets[slot])
-                __atomic_store_n(&shim_slots[slot], targets[slot], __ATOMIC_RELEASE);
+        __atomic_store_n(&counted_library, landmark, __ATOMIC_RELAXED);
+        adopt(library, landmark);
     }
     const bool counted = counted_library == landmark;
     __atomic_clear(&locked, __ATOMIC_RELEASE);
@@ -138,14 +154,30 @@ static void remember(unsigned slot, void *target, const struct object *caller)
         memo_keep(&callers, caller, true);
 }
 
+static bool is_stand_in(const struct library *library)
+{
+    return !library->find(library, LANDMARK);
+}
+
+/* For a caller that is not the code that was linked to MPI: that made a tail call, or is libffi.
+ * A real MPI is called first to initialise it. */
+static bool guess_library(const char *name, struct library *library)
+{
+    const bool too_early = !__atomic_load_n(&counted_library, __ATOMIC_RELAXED) &&
+                           !strstr(name, "MPI_Init") && !strstr(name, "MPI_Session_init");
+    return (too_early && scope_guess(name, is_stand_in, library)) ||
+           scope_guess(name, NULL, library);
+}
+
 static void *look_up(unsigned slot, uintptr_t return_address)
 {
     const char *const name = names[slot / 2] + (slot % 2 == 0);
     struct library library;
     struct object caller;
     const bool have_caller = object_at(return_address, &caller);
+    const bool sure = scope_of(have_caller ? &caller : NULL, name, &library);
 
-    if (!scope_find(name, have_caller ? &caller : NULL, &library))
+    if (!sure && !guess_library(name, &library))
         return missing_function;
     const bool counted = is_counted(&library);
     void *const target = counted && targets[slot] ? targets[slot] : library.find(&library, name);
@@ -153,6 +185,9 @@ static void *look_up(unsigned slot, uintptr_t return_address)
         __atomic_store_n(&shim_slots[slot], target, __ATOMIC_RELEASE);
     else if (counted && have_caller)
         remember(slot, target, &caller);
+    else if (sure && !counted)
+        handover_object(&caller);
+    scope_release(&library);
     return target;
 }
 
@@ -168,4 +203,17 @@ void *shim_resolve(unsigned slot, uintptr_t return_address)
     scope_forget_errors();
     errno = saved_errno;
     return target;
+}
+
+/* Some programs have never come here. The libraries that we know may be asked at any time. */
+__attribute__((destructor)) static void note_direct_use(void)
+{
+    int (*const ask)(int *) = counted_library ? NULL : scope_next("PMPI_Initialized");
+    int initialized = 0;
+
+    if (ask && (scope_next("MPIR_Dup_fn") || scope_next("ompi_mpi_comm_world")))
+        ask(&initialized);
+    if (initialized)
+        courier_note("%.48s reaches MPI past any preloaded library, by dlsym or RTLD_DEEPBIND",
+                     program_invocation_short_name);
 }

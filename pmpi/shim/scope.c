@@ -48,9 +48,9 @@ static void *find_without_libdl(const struct library *library, const char *name)
 
 static bool try_object(const struct object *object, const char *name, struct library *library)
 {
-    if (!*object->path || object_has(object, (uintptr_t)find))
+    if (!dlopen || !*object->path || object_has(object, (uintptr_t)find))
         return false;
-    library->scope = dlopen(object->path, RTLD_LAZY | RTLD_NOLOAD);
+    *library = (struct library){dlopen(object->path, RTLD_LAZY | RTLD_NOLOAD), find};
     if (!library->scope)
         return false;
     if (find(library, name))
@@ -64,20 +64,31 @@ struct library scope_after_shim(void)
     return (struct library){RTLD_NEXT, dlsym ? find : find_without_libdl};
 }
 
-bool scope_find(const char *name, const struct object *caller, struct library *library)
+bool scope_of(const struct object *object, const char *name, struct library *library)
+{
+    *library = scope_after_shim();
+    return library->find(library, name) || (object && try_object(object, name, library));
+}
+
+bool scope_guess(const char *name, bool (*likely)(const struct library *library),
+                 struct library *library)
 {
     struct object object;
 
-    *library = scope_after_shim();
-    if (!dlsym)
-        return library->find(library, name) != NULL;
-    if (find(library, name) || (caller && try_object(caller, name, library)))
-        return true;
-    /* The caller is not the code that was linked to MPI: it made a tail call, or is libffi. */
-    for (unsigned i = 0; object_number(i, &object); i++)
-        if (try_object(&object, name, library))
+    for (unsigned i = 0; object_number(i, &object); i++) {
+        if (!try_object(&object, name, library))
+            continue;
+        if (!likely || likely(library))
             return true;
+        scope_release(library);
+    }
     return false;
+}
+
+void scope_release(const struct library *library)
+{
+    if (library->scope != RTLD_NEXT)
+        dlclose(library->scope);
 }
 
 void scope_forget_errors(void)

@@ -20,10 +20,17 @@ struct library scope_after_shim(void);
  * with RTLD_NEXT gives the oldest. */
 void *scope_next(const char *name);
 
-/* Where the code in caller, which may be NULL, gets the function name from: the global scope
- * (RTLD_NEXT), else its own dependencies, else any library that is loaded. The scope stays valid
- * for good. Returns false if no library has the function. */
-bool scope_find(const char *name, const struct object *caller, struct library *library);
+/* Where the code in object, which may be NULL, gets the function name from: the global scope
+ * (RTLD_NEXT), else its own dependencies. Returns false if neither has it. */
+bool scope_of(const struct object *object, const char *name, struct library *library);
+
+/* The first loaded object's scope that has the function, and of which likely is true unless that
+ * is NULL. */
+bool scope_guess(const char *name, bool (*likely)(const struct library *library),
+                 struct library *library);
+
+/* A scope from those two keeps its objects loaded until it is released. */
+void scope_release(const struct library *library);
 
 /* Keeps our failed look-ups from the program's next dlerror. */
 void scope_forget_errors(void);

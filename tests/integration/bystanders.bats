@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The preload changes nothing for a program that it does not count, and binds to the right MPI.
-# shellcheck disable=SC2016,SC2154 # jobs expand their own variables; jobs.bash sets job
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154 # jobs expand their own variables; jobs.bash sets job
 
 load jobs
 
@@ -104,6 +104,24 @@ noted() {
     ring_counted 1
 }
 
+@test "and one that has its own default options as well, however it is started" {
+    bystander sanitized -fsanitize=address -DOWN_OPTIONS
+    bystander starter -DSTARTER
+    bystander spawner -DSPAWNER
+    unchanged sh -c 'for start in "" env ./starter ./spawner; do
+        $start /usr/bin/env ASAN_OPTIONS=halt_on_error=1 ./sanitized
+        ASAN_OPTIONS=halt_on_error=1 $start ./sanitized; done; true'
+    prints 8 grep -c hello <<<"$output"
+}
+
+@test "Valgrind's memcheck finds no error of ours, and the rank is counted" {
+    job=$(next_job)
+    HWLOC_PLUGINS_PATH=/nowhere user srun --mpi-volume --mpi=pmi2 \
+        valgrind --quiet --error-exitcode=9 ./ring-mpich4
+    ring_counted 1
+    prints '' show "$job" Note --ranks
+}
+
 @test "a conda environment with its own libraries" {
     mpi_require openmpi5 python
     unchanged env LD_LIBRARY_PATH="$MPI_CACHE/openmpi5/lib" "$(mpi_tool openmpi5 python)" -c \
@@ -173,6 +191,56 @@ noted() {
     ring_counted 1
 }
 
+@test "so does a tail call, whenever its module was loaded" {
+    bystander loader -DLOADER
+    bystander libstub.so -DSTUB -shared -fPIC
+    bystander tail.so -DTAIL_CALLER -O2 -shared -fPIC -lstub
+    build mpich4 ring -shared -fPIC -o "$WORK/ring.so"
+    local order
+    for order in './ring.so ./tail.so' '+./ring.so +./tail.so ./ring.so ./tail.so' \
+        '+./ring.so ./tail.so ./ring.so'; do
+        # shellcheck disable=SC2086 # a list of words
+        unchanged --mpi=pmi2 ./loader $order
+        [[ $output == *'stub ends'* ]]
+        ring_counted 1
+    done
+}
+
+@test "a module that is unloaded takes its MPI with it, and can run again" {
+    bystander loader -DLOADER
+    build mpich4 ring -shared -fPIC -o "$WORK/ring.so"
+    unchanged --mpi=none ./loader -./ring.so -./ring.so
+    prints 2 grep -c '^0|' <<<"$output"
+}
+
+@test "a function that a program takes from the library by name is counted" {
+    local bcast='mpi = ctypes.CDLL("libmpich.so.12"); byte, world = 0x4c00010d, 0x44000000
+mpi.MPI_Bcast(bytes(100), 100, byte, 0, world); mpi.MPI_Bcast_c(bytes(9), ctypes.c_long(9), byte, 0, world)'
+    mpi_require mpich4 python
+    unchanged --mpi=pmi2 "$(mpi_tool mpich4 python)" -c "import ctypes; from mpi4py import MPI; $bcast"
+    prints '109|' show "$job" Sent,Note --ranks
+    unchanged --mpi=pmi2 /usr/bin/python3 -c "import ctypes
+ctypes.CDLL('libmpich.so.12', ctypes.RTLD_GLOBAL).MPI_Init(None, None)
+ctypes.CDLL(None).MPI_Barrier(0x44000000); $bcast; mpi.MPI_Finalize()"
+    [[ $(show "$job" Sent,Note --ranks) == '109|MPI_Init went past us'* ]]
+}
+
+@test "a program that never calls through the preload runs, and its record says why" {
+    bystander loader -DLOADER
+    build mpich4 ring -shared -fPIC -o "$WORK/ring.so"
+    unchanged --mpi=pmi2 ./loader ^./ring.so
+    noted '^loader reaches MPI past any preloaded library'
+    unchanged --mpi=pmi2 ./loader +./ring.so
+    prints '' show "$job" Note --ranks
+}
+
+@test "so does one whose LD_PRELOAD is replaced" {
+    unchanged env LD_PRELOAD=libm.so.6 ./ring-openmpi4
+    noted '^ring-openmpi4 is started without mpiacct'
+    batch 'LD_PRELOAD=libm.so.6 mpirun.openmpi -n 1 ./ring-openmpi4' --mpi-volume=quiet
+    eventually noted '^mpirun.openmpi is started without mpiacct'
+}
+
 @test "another PMPI tool sees every call, whether preloaded, a library, or built in" {
     mpi_compile openmpi4 "$WORK/libtool.so" "$PROGRAMS/bystanders.c" -DTOOL -shared -fPIC
     build openmpi4 ring -o "$WORK/linked" -L"$WORK" -Wl,-rpath,"$WORK" -ltool
@@ -184,6 +252,44 @@ noted() {
         [[ $output == *'the tool saw 10' ]]
         ring_counted 1
     done
+}
+
+@test "so does one that finds the library's function with dlsym, by either name" {
+    local name
+    for name in MPI_Sendrecv PMPI_Sendrecv; do
+        mpi_compile openmpi4 "$WORK/libtool.so" "$PROGRAMS/bystanders.c" -D_GNU_SOURCE -DTOOL \
+            -DNEXT="\"$name\"" -shared -fPIC
+        build openmpi4 ring -o "$WORK/linked" -L"$WORK" -Wl,-rpath,"$WORK" -ltool
+        unchanged ./linked
+        [[ $output == *'the tool saw 10' ]]
+        ring_counted 1
+    done
+}
+
+@test "and one that defines both names, in a program or a module" {
+    bystander loader -DLOADER
+    local command tool=(-L"$WORK" "-Wl,-rpath,$WORK" -ltool)
+    mpi_compile mpich4 "$WORK/libtool.so" "$PROGRAMS/bystanders.c" -D_GNU_SOURCE -DTOOL -DBOTH \
+        -DNEXT='"MPI_Sendrecv"' -shared -fPIC
+    build mpich4 ring -o "$WORK/linked" "${tool[@]}"
+    build mpich4 ring -o "$WORK/ring.so" -shared -fPIC "${tool[@]}"
+    for command in ./linked './loader ./ring.so'; do
+        # shellcheck disable=SC2086 # a list of words
+        unchanged --mpi=pmi2 $command
+        [[ $output == *'the tool saw 10' ]]
+        ring_counted 1
+    done
+}
+
+@test "and one that comes with a module, after MPI has been called" {
+    bystander loader -DLOADER
+    mpi_compile mpich4 "$WORK/libtool.so" "$PROGRAMS/bystanders.c" -DTOOL -shared -fPIC
+    mpi_compile mpich4 "$WORK/tail.so" "$PROGRAMS/bystanders.c" -DTAIL_CALLER -shared -fPIC \
+        -L"$WORK" -Wl,-rpath,"$WORK" -ltool
+    build mpich4 ring -shared -fPIC -o "$WORK/ring.so" -DMPI_Finalize=getpid
+    unchanged --mpi=pmi2 ./loader ./ring.so ./tail.so
+    [[ $output == *'the tool saw 0' ]]
+    ring_counted 1
 }
 
 @test "an MPI library that the user preloads is counted" {

@@ -33,5 +33,6 @@ counted() {
         OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_osc=^ucx,pt2pt \
         timeout --kill-after 5 60 mpiacct-run "--mpi-volume${2:+=$2}" --db db -- \
         "${MPIRUN[@]}" -n 3 "${PROGRAM[@]}" >"$place/output" </dev/null || return
+    ! show 1 Note --ranks --db "$place/db" | grep MPI_Init || return
     cases check ${2:+--$2} "$place/output" mpiacct --db "$place/db" -j 1
 }

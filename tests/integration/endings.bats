@@ -5,10 +5,12 @@
 load jobs
 
 setup_file() {
-    build openmpi4 ring
-    build mpich4 ring
+    local library
+    for library in $(mpi_names); do
+        ! mpi_present "$library" || build "$library" ring
+    done
     # Slurm's shortest time limit runs while the other tests do.
-    start_batch 'srun ./ring-openmpi4 end=hang' --mpi-volume=quiet --time 1 --nodes 1 --ntasks 1
+    start_batch 'srun ./ring-openmpi4 end=hang' --mpi-volume=quiet --time 1 --nodes 1 --ntasks 2
     export LIMITED=$job
 }
 
@@ -20,17 +22,16 @@ ended_in() {
         all(.ranks[1:][]; .mpi_time > 0.45 and .mpi_time <= .rank_time)" "$job" --ranks
 }
 
-# ends HOW CALL
+# ends HOW CALL [LIBRARY...]
 ends() {
-    local library mpi call=$2
-    for library in openmpi4 mpich4; do
+    local library mpi
+    for library in openmpi4 mpich4 "${@:3}"; do
+        mpi_present "$library" || continue
         mpi=$(mpi_srun_type $library)
         job=$(next_job)
         run ! user srun --mpi-volume=quiet --kill-on-bad-exit --mpi="$mpi" "${FOUR_RANKS[@]}" \
             "./ring-$library" "end=$1"
-        # MPICH 4.2's MPI_Abort returns, and the rank says so before it is killed.
-        [[ $1 != abort || $output != *hanging* ]] || call=null
-        ended_in "$call"
+        ended_in "$2"
         holds 'all(.ranks[]; .total_cpu > 0)' "$job" --ranks
     done
 }
@@ -40,7 +41,7 @@ hanging() {
 }
 
 @test "MPI_Abort" {
-    ends abort '"MPI_Abort"'
+    ends abort '"MPI_Abort"' openmpi5 mpich5
 }
 
 @test "a segmentation fault" {
@@ -48,7 +49,7 @@ hanging() {
 }
 
 @test "SIGKILL, as from the out-of-memory killer" {
-    ends kill null
+    ends kill null openmpi5 abi1
 }
 
 @test "exit without MPI_Finalize" {
@@ -103,6 +104,6 @@ hanging() {
     job=$LIMITED
     scontrol update "JobId=$job" EndTime=now+2
     eventually prints TIMEOUT show "$job" State -X
-    ring_counted 1
-    holds '.ranks[0].unfinished == 1' "$job" --ranks
+    ring_counted 2
+    prints $'1|\n1|MPI_Recv' show "$job" Unfinished,LastCall --ranks
 }

@@ -28,6 +28,11 @@ int MPI_Sendrecv(long a, long b, long c, long d, long e, long f, long g, long h)
     return (int)(a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f + 7 * g + 8 * h);
 }
 
+int MPI_Finalize(void)
+{
+    return puts("stub ends") < 0;
+}
+
 #ifdef LANDMARK
 int PMPI_Comm_rank(void)
 {
@@ -48,15 +53,29 @@ int main(void)
     return 0;
 }
 
+#elif defined(TAIL_CALLER) /* with -O2, a module whose call returns to the loader */
+
+int MPI_Finalize(void);
+
+int main(void)
+{
+    return MPI_Finalize();
+}
+
 #elif defined(LOADER) /* runs each module's main, as Python loads extensions: RTLD_LOCAL */
 
+/* A mark before the path: + only loads it, - unloads it afterwards, ^ is for RTLD_DEEPBIND. */
 int main(int argc, char **argv)
 {
     for (int i = 1; i < argc; i++) {
-        void *const module = dlopen(argv[i], RTLD_NOW | RTLD_LOCAL);
+        const char mark = *argv[i];
+        void *const module = dlopen(argv[i] + (mark != '.' && mark != '/'),
+                                    RTLD_NOW | (mark == '^' ? RTLD_DEEPBIND : 0));
         int (*const run)(int, char **) = module ? dlsym(module, "main") : NULL;
-        if (!run || run(1, argv) != 0)
+        if (!run || (mark != '+' && run(1, argv) != 0))
             return 1;
+        if (mark == '-')
+            dlclose(module);
     }
     return 0;
 }
@@ -99,7 +118,7 @@ int main(void)
     return 0;
 }
 
-#elif defined(TOOL) /* another PMPI tool */
+#elif defined(TOOL) /* another PMPI tool; with NEXT, one that looks that name up */
 
 #include <mpi.h>
 
@@ -109,10 +128,19 @@ int MPI_Sendrecv(const void *out, int count, MPI_Datatype type, int dest, int ta
                  int room, MPI_Datatype room_type, int source, int wanted, MPI_Comm comm,
                  MPI_Status *status)
 {
+#ifdef NEXT
+    __typeof__(MPI_Sendrecv) *const next = dlsym(RTLD_NEXT, NEXT);
+#else
+    __typeof__(MPI_Sendrecv) *const next = PMPI_Sendrecv;
+#endif
+
     seen++;
-    return PMPI_Sendrecv(out, count, type, dest, tag, in, room, room_type, source, wanted, comm,
-                         status);
+    return next(out, count, type, dest, tag, in, room, room_type, source, wanted, comm, status);
 }
+
+#ifdef BOTH
+__typeof__(MPI_Sendrecv) PMPI_Sendrecv __attribute__((alias("MPI_Sendrecv")));
+#endif
 
 int MPI_Finalize(void)
 {
@@ -136,6 +164,13 @@ int clock_gettime(clockid_t clock, struct timespec *time)
 }
 
 #else
+
+#ifdef OWN_OPTIONS
+const char *__asan_default_options(void)
+{
+    return "detect_leaks=0";
+}
+#endif
 
 int main(void)
 {

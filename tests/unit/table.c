@@ -25,7 +25,7 @@ TEST(it_agrees_with_an_array_as_it_grows)
             *(uint64_t *)table_put(&table, key_of(number)) = expected[number] = i;
     }
     assert_non_null(table.newest->older);
-    table_clear(&table);
+    table_clear(&table, NULL);
     assert_null(table_find(&table, key_of(0)));
 }
 
@@ -36,7 +36,25 @@ TEST(handles_that_are_reused_take_no_more_room)
     for (uint64_t i = 0; i < 1000000; i++)
         table_put(&table, key_of(i % 60));
     assert_null(table.newest->older);
-    table_clear(&table);
+    table_clear(&table, NULL);
+}
+
+TEST(sweeping_keeps_what_is_alive_and_little_else)
+{
+    for (uint64_t alive = 1; alive <= 10000; alive *= 10) {
+        struct table table = {0};
+        for (uint64_t i = 0; i < 200000; i++) {
+            *(uint64_t *)table_put(&table, key_of(i)) = i + 1;
+            if (i < alive)
+                continue;
+            uint64_t *const oldest = table_find(&table, key_of(i - alive));
+            assert_int_equal(*oldest, i - alive + 1);
+            *oldest = 0;
+            table_sweep(&table);
+            assert_in_range(table.newest->used, 0, 64 + 8 * alive);
+        }
+        table_clear(&table, NULL);
+    }
 }
 
 TEST(most_handles_are_in_their_first_place_at_any_spacing)
@@ -51,7 +69,7 @@ TEST(most_handles_are_in_their_first_place_at_any_spacing)
         for (uintptr_t i = 0; i < COUNT; i++)
             at_home += table_peek(&table, key_of(0) + spacing * i) != NULL;
         assert_in_range(at_home, COUNT * 2 / 3, COUNT);
-        table_clear(&table);
+        table_clear(&table, NULL);
     }
 }
 
@@ -84,6 +102,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_agrees_with_an_array_as_it_grows),
         cmocka_unit_test(handles_that_are_reused_take_no_more_room),
+        cmocka_unit_test(sweeping_keeps_what_is_alive_and_little_else),
         cmocka_unit_test(most_handles_are_in_their_first_place_at_any_spacing),
         cmocka_unit_test(threads_lose_no_key_while_it_grows),
     };
