@@ -48,7 +48,7 @@ static void *find_without_libdl(const struct library *library, const char *name)
 
 static bool try_object(const struct object *object, const char *name, struct library *library)
 {
-    if (!dlopen || !*object->path || object_has(object, (uintptr_t)find))
+    if (!dlsym || !*object->path || object_has(object, (uintptr_t)find))
         return false;
     *library = (struct library){dlopen(object->path, RTLD_LAZY | RTLD_NOLOAD), find};
     if (!library->scope)
