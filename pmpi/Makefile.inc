@@ -7,7 +7,7 @@ mpi_flags = $(strip $(file <pmpi/$(1)/flags))
 GENERATE = $(AWK) -f $(srcdir)/pmpi/generate.awk
 generator = $(srcdir)/pmpi/generate.awk $(srcdir)/pmpi/functions.txt
 in_rank = pmpi/backend.h pmpi/mpiacct.h pmpi/courier.c pmpi/courier.h pmpi/objects.c pmpi/objects.h \
-	common/metrics.h common/usage.h \
+	pmpi/memory.h common/metrics.h common/usage.h \
 	common/clock.h common/hash.h common/ledger.h common/notice.c common/notice.h
 
 # With -nostdlib they name no library and no symbol version, and so load beside any glibc, such as
@@ -43,7 +43,7 @@ backend_sources = $(in_rank) \
 	pmpi/backend/caller.c pmpi/backend/caller.h pmpi/backend/complete.c pmpi/backend/finish.h \
 	pmpi/backend/files.c pmpi/backend/files.h pmpi/backend/forget.c pmpi/backend/forget.h \
 	pmpi/backend/handles.c pmpi/backend/handles.h pmpi/backend/identity.c \
-	pmpi/backend/identity.h pmpi/backend/memory.h pmpi/backend/mpi_headers.h \
+	pmpi/backend/identity.h pmpi/backend/mpi_headers.h \
 	pmpi/backend/overhead.c pmpi/backend/overhead.h \
 	pmpi/backend/internal.c pmpi/backend/internal.h pmpi/backend/regions.c \
 	pmpi/backend/routes.c pmpi/backend/routes.h pmpi/backend/sessions.c pmpi/backend/sessions.h \

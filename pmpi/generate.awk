@@ -101,7 +101,8 @@ function write_wrapper(symbol,    base, meaning, by_status, finish) {
         finish = "finish_blocking(call, " meaning ")"
 
     # The kernel maps code in large pieces, so what most programs never call is kept apart.
-    if (kind_of[base] == "file" || base ~ /_init$|[Nn]eighbor_/ || symbol ~ /_c$/)
+    if (kind_of[base] == "file" || is_hidden[symbol] || meaning ~ /IN_WINDOW/ ||
+        base ~ /_init$|^Neighbor_|^Win_/ || (kind_of[base] == "collective" && base ~ /^I/))
         print "\n__attribute__((section(\"rare_text\")))"
     print "\n" signature "\n{"
     print "    ENTER(" base ", " call ");"

@@ -10,8 +10,8 @@
 #include "common/clock.h"
 #include "common/usage.h"
 #include "pmix_hooks/publish.h"
-#include "pmpi/backend/memory.h"
 #include "pmpi/courier.h"
+#include "pmpi/memory.h"
 
 /* What pthread_atfork calls. That itself is not in the shared libc. */
 int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void), void *dso);

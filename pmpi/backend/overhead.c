@@ -3,7 +3,7 @@
 #include "pmpi/backend/overhead.h"
 
 #include "pmpi/backend/call.h"
-#include "pmpi/backend/memory.h"
+#include "pmpi/memory.h"
 
 enum { ROUNDS = 5, CALLS = 256, BLOCK = 16 };
 

@@ -37,6 +37,17 @@ void *table_search(struct table_level *level, uintptr_t key, void *absent)
     return absent;
 }
 
+/* calloc passes over a small chunk that we have just freed. The program would split that, and each
+ * short-lived communicator leave a hole in its heap. */
+static char *allocate(size_t size, bool small)
+{
+    char *const memory = small ? malloc(size) : calloc(1, size);
+
+    if (small && memory)
+        memset(OPAQUE(memory), 0, size); /* or GCC calls calloc */
+    return memory;
+}
+
 static bool grow(struct table *table, struct table_level *full, bool small)
 {
     struct table_level *const older = full == &table_empty ? NULL : full;
@@ -44,13 +55,10 @@ static bool grow(struct table *table, struct table_level *full, bool small)
     const size_t size = (older ? GROWTH * slot_count(older) : first) * sizeof *full->slots;
     /* A program that has its own free may have no aligned_alloc to go with it. */
     const size_t alignment = _Alignof(struct table_level);
-    /* Nor calloc, which passes over the chunk that we have just freed. The program would split
-     * that, and each short-lived communicator leave a hole in its heap. */
-    char *const memory = malloc(alignment + sizeof *full + size);
+    char *const memory = allocate(alignment + sizeof *full + size, small && !older);
 
     if (!memory)
         return false;
-    memset(OPAQUE(memory), 0, alignment + sizeof *full + size); /* or GCC calls calloc */
     struct table_level *const level = (void *)(memory + -(uintptr_t)memory % alignment);
     *level = (struct table_level){older, memory, .last = size - sizeof *full->slots};
     if (!__atomic_compare_exchange_n(&table->newest, &full, level, false, __ATOMIC_RELEASE,

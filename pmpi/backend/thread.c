@@ -5,7 +5,7 @@
 
 #include "pmpi/backend/book.h"
 #include "pmpi/backend/forget.h"
-#include "pmpi/backend/memory.h"
+#include "pmpi/memory.h"
 
 _Thread_local struct thread *this_thread;
 

@@ -1,5 +1,6 @@
 /* Makes the MPI library's own symbols lead to the wrappers. So we count those who ask the library
- * itself for a function, as ctypes and some tools do.
+ * itself for a function, as ctypes and some tools do. A library that came with the program, and
+ * has no such tool before it, is left alone.
  *
  * If the library is not global, the shim then takes its symbols away, and leaves the binding to the
  * loader. Each module gets the MPI, the stand-in or the tool that it would have got without us. */

@@ -1,9 +1,10 @@
 #include "pmpi/shim/patch.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "pmpi/memory.h"
 
 static bool forbidden;
 
@@ -37,12 +38,12 @@ bool patch_symbols(uintptr_t address,
         return false;
     const struct symbols symbols = symbols_of(&object);
     const size_t size = symbols_count(&symbols) * sizeof *symbols.table;
-    ElfW(Sym) *const copy = size > 0 ? malloc(size) : NULL;
+    ElfW(Sym) *const copy = memory_map(size);
     if (!copy)
         return false;
     const bool edited = edit(&symbols, memcpy(copy, symbols.table, size), context);
     const bool written = overwrite(symbols.table, copy, size);
-    free(copy);
+    munmap(copy, size);
     return edited && written;
 }
 
@@ -67,6 +68,24 @@ static bool withdraw(const struct symbols *symbols, ElfW(Sym) * copy, const void
 bool patch_withdraw(bool (*wanted)(const char *name, const void *context), const void *context)
 {
     return patch_symbols((uintptr_t)withdraw, withdraw, &(struct choice){wanted, context});
+}
+
+void patch_reveal(void)
+{
+    struct object shim;
+
+    if (!object_at((uintptr_t)withdraw, &shim))
+        return;
+    const struct symbols own = symbols_of(&shim);
+    const size_t count = symbols_count(&own);
+    ElfW(Versym) *const copy = memory_map(count * sizeof *copy);
+    if (!copy)
+        return;
+    for (size_t i = 0; i < count; i++)
+        copy[i] = own.versions[i] &
+                  (is_mpi_name(own.names + own.table[i].st_name) ? NOT_DEFAULT - 1 : UINT16_MAX);
+    overwrite(own.versions, copy, count * sizeof *copy);
+    munmap(copy, count * sizeof *copy);
 }
 
 void patch_references(const struct object *object,

@@ -120,7 +120,8 @@ static void adopt(const struct library *library, void *landmark)
     if (handover(library, &object, backend))
         return;
     dlopen(object.path, RTLD_LAZY | RTLD_NOLOAD); /* keeps it loaded */
-    patch_withdraw(is_missing, library);
+    if (patch_withdraw(is_missing, library))
+        patch_reveal();
     for (size_t slot = 0; slot < 2 * NAME_COUNT && library->scope == RTLD_NEXT; slot++)
         if (targets[slot])
             __atomic_store_n(&shim_slots[slot], targets[slot], __ATOMIC_RELEASE);

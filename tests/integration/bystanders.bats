@@ -168,6 +168,15 @@ noted() {
     unchanged ./newer
 }
 
+@test "one that looks for it after MPI_Init finds it just if its library has it, and is counted" {
+    mpi_compile mpich4 "$WORK/newer" "$PROGRAMS/bystanders.c" -D_GNU_SOURCE -DUSES_NEWER
+    unchanged --mpi=pmi2 ./newer
+    prints 9 show "$job" Sent -X
+    mpi_compile openmpi4 "$WORK/newer" "$PROGRAMS/bystanders.c" -D_GNU_SOURCE -DUSES_NEWER
+    unchanged ./newer
+    prints absent echo "$output"
+}
+
 @test "a serial stand-in for MPI is passed through" {
     bystander libstub.so -DSTUB -shared -fPIC
     bystander serial -DSTUB_USER -lstub

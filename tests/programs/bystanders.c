@@ -118,6 +118,21 @@ int main(void)
     return 0;
 }
 
+#elif defined(USES_NEWER) /* and one that finds it with dlsym, once MPI runs */
+
+#include <mpi.h>
+
+int main(void)
+{
+    char bytes[9] = "";
+
+    MPI_Init(NULL, NULL);
+    int (*const bcast)(void *, MPI_Count, MPI_Datatype, int, MPI_Comm) =
+        dlsym(RTLD_DEFAULT, "MPI_Bcast_c");
+    puts(bcast && bcast(bytes, sizeof bytes, MPI_BYTE, 0, MPI_COMM_WORLD) == 0 ? "used" : "absent");
+    return MPI_Finalize();
+}
+
 #elif defined(TOOL) /* another PMPI tool; with NEXT, one that looks that name up */
 
 #include <mpi.h>

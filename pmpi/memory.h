@@ -1,5 +1,5 @@
-#ifndef MPIACCT_PMPI_BACKEND_MEMORY_H
-#define MPIACCT_PMPI_BACKEND_MEMORY_H
+#ifndef MPIACCT_PMPI_MEMORY_H
+#define MPIACCT_PMPI_MEMORY_H
 
 #include <stddef.h>
 #include <sys/mman.h>
