@@ -11,7 +11,7 @@
 
 #include "common/clock.h"
 
-enum { FINE_CALLS = 5000 };
+enum { FINE_CALLS = 5000, MARGIN_ROUNDS = 5 };
 
 static int rank;
 static uint64_t outside; /* nanoseconds that were surely not in MPI */
@@ -43,7 +43,7 @@ static int probe_nothing(int source, int tag, MPI_Comm comm, int *found, MPI_Sta
     return *found = 0;
 }
 
-static __typeof__(MPI_Iprobe) *volatile probe = probe_nothing;
+static __typeof__(MPI_Iprobe) *volatile probe;
 
 static void poll_often(uint64_t times)
 {
@@ -84,12 +84,46 @@ static void bursts(void)
     compute(10 * NS_PER_MS);
 }
 
-static void fine_grained(void)
+static void fine_round(void)
 {
     for (int i = 0; i < FINE_CALLS; i++) {
         poll_often(1);
         compute(100 + random_below(400));
     }
+}
+
+static int by_value(const void *a, const void *b)
+{
+    return (*(const uint64_t *)a > *(const uint64_t *)b) -
+           (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+/* The median of what is left over in a few rounds with no MPI in them. */
+static void measure_margin(void)
+{
+    const uint64_t resumed = outside - monotonic_ns();
+    uint64_t margins[MARGIN_ROUNDS];
+
+    probe = probe_nothing;
+    margin_ns = 0;
+    for (int i = 0; i < MARGIN_ROUNDS; i++) {
+        const uint64_t start = monotonic_ns();
+        outside = 0;
+        fine_round();
+        margins[i] = (monotonic_ns() - start - outside + FINE_CALLS / 2) / FINE_CALLS;
+    }
+    qsort(margins, MARGIN_ROUNDS, sizeof *margins, by_value);
+    margin_ns = margins[MARGIN_ROUNDS / 2];
+    probe = MPI_Iprobe;
+    outside = resumed + monotonic_ns();
+}
+
+/* Here a few nanoseconds of margin are 1%, so it must follow the machine's speed. */
+static void fine_grained(void)
+{
+    measure_margin();
+    for (int i = 0; i < 40; i++)
+        fine_round();
 }
 
 static void uneven_gaps(void)
@@ -137,22 +171,6 @@ static const struct {
     {"wait-then-compute", wait_then_compute},
 };
 
-/* The least that is left over in a few rounds with no MPI in them. */
-static void measure_margin(void)
-{
-    uint64_t least = UINT64_MAX;
-
-    for (int round = 0; round < 50; round++) {
-        const uint64_t start = monotonic_ns();
-        fine_grained();
-        const uint64_t ns = (monotonic_ns() - start - outside + FINE_CALLS / 2) / FINE_CALLS;
-        least = ns < least ? ns : least;
-        outside = 0;
-    }
-    margin_ns = least;
-    probe = MPI_Iprobe;
-}
-
 int main(int argc, char **argv)
 {
     void (*round)(void) = NULL;
@@ -167,6 +185,7 @@ int main(int argc, char **argv)
         return argc < 2 ? EXIT_SUCCESS : EXIT_FAILURE;
     const uint64_t length = (argc > 2 ? strtoull(argv[2], NULL, 10) : 5) * NS_PER_S;
     measure_margin();
+    outside = 0;
 
     MPI_Init(&argc, &argv);
     const uint64_t start = monotonic_ns();

@@ -87,6 +87,6 @@ uint32_t overhead_measure(void)
     }
     this_thread = NULL;
     munmap(thread, sizeof *thread);
-    /* Rounded up, and one more, which centres the errors of bench/accuracy. */
-    return (uint32_t)((median(excess) + CALLS - 1) / CALLS + 1);
+    /* Rounded up, and two more, which centres the errors of bench/accuracy. */
+    return (uint32_t)((median(excess) + CALLS - 1) / CALLS + 2);
 }
