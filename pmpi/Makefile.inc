@@ -19,7 +19,7 @@ shim_sources = $(in_rank) \
 	common/program.c common/program.h pmpi/shim/api.c pmpi/shim/api.h pmpi/shim/exec.c \
 	pmpi/shim/asan.c pmpi/shim/asan.h pmpi/shim/choose.c pmpi/shim/choose.h \
 	pmpi/shim/environment.h pmpi/shim/exports.S pmpi/shim/handover.c pmpi/shim/handover.h \
-	pmpi/shim/patch.c pmpi/shim/patch.h \
+	pmpi/shim/loading.c pmpi/shim/loading.h pmpi/shim/patch.c pmpi/shim/patch.h \
 	pmpi/shim/peak.c pmpi/shim/resolve.c pmpi/shim/scope.c pmpi/shim/scope.h pmpi/shim/shim.map \
 	pmpi/shim/symbols.c pmpi/shim/symbols.h pmpi/shim/weak.c pmpi/shim/weak.h
 

@@ -3,57 +3,15 @@
 #include <stdio.h>
 
 #include "common/ledger.h"
+#include "pmpi/shim/loading.h"
 #include "pmpi/shim/patch.h"
 #include "pmpi/shim/scope.h"
 
 struct binding {
-    const struct library *library;
-    const struct object *object;
+    const struct object *library;
     const struct backend *backend;
+    bool both_names; /* else PMPI_X stays, for backtraces to show */
 };
-
-/* The objects that came with the program. */
-static unsigned first_objects;
-
-static bool count_object(const struct object *object, void *count)
-{
-    (void)object;
-    ++*(unsigned *)count;
-    return false;
-}
-
-__attribute__((constructor)) static void count_first_objects(void)
-{
-    object_search(count_object, &first_objects, &(struct object){0});
-}
-
-static bool came_with_program(const struct object *object)
-{
-    struct object other;
-
-    for (unsigned i = 0; i < first_objects && object_number(i, &other); i++)
-        if (other.start == object->start)
-            return true;
-    return false;
-}
-
-static bool has_tool(const struct binding *binding, const struct wrapper *wrapper)
-{
-    const struct library *const library = binding->library;
-    return !object_has(binding->object, (uintptr_t)library->find(library, wrapper->name));
-}
-
-/* The change costs each rank its own copy of the library's symbols, which most can do without. */
-static bool is_needed(const struct binding *binding)
-{
-    if (binding->library->scope != RTLD_NEXT || !came_with_program(binding->object))
-        return true;
-    for (size_t i = 0; i < binding->backend->wrapper_count; i++)
-        if (*binding->backend->wrappers[i].real &&
-            has_tool(binding, &binding->backend->wrappers[i]))
-            return true;
-    return false;
-}
 
 static bool redirect(const struct symbols *symbols, ElfW(Sym) * copy, const char *name,
                      void *function)
@@ -76,16 +34,13 @@ static bool redirect_all(const struct symbols *symbols, ElfW(Sym) * copy, const 
     for (size_t i = 0; i < binding->backend->wrapper_count; i++) {
         const struct wrapper *const wrapper = &binding->backend->wrappers[i];
         /* Where the wrapper calls a tool, that tool must get the library's own function. */
-        if (!object_has(binding->object, (uintptr_t)*wrapper->real)) {
+        if (!object_has(binding->library, (uintptr_t)*wrapper->real)) {
             whole &= !*wrapper->real;
             continue;
         }
         redirect(symbols, copy, wrapper->name, wrapper->function);
-        /* A backtrace needs one of the two names, so we take both only if we must. */
-        if (binding->library->scope == RTLD_NEXT && !has_tool(binding, wrapper))
-            continue;
         snprintf(name, sizeof name, "P%s", wrapper->name);
-        whole &= redirect(symbols, copy, name, wrapper->function);
+        whole &= binding->both_names && redirect(symbols, copy, name, wrapper->function);
     }
     return whole;
 }
@@ -108,15 +63,14 @@ void handover_object(const struct object *object)
     patch_references(object, find_own);
 }
 
-bool handover(const struct library *library, const struct object *object,
-              const struct backend *backend)
+bool handover(const struct object *library, const struct backend *backend, bool has_tool)
 {
-    const struct binding binding = {library, object, backend};
+    const bool linked = came_with_program(library->start);
+    const struct binding binding = {library, backend, has_tool || !linked};
+    const bool whole = !backend || patch_symbols(library->start, redirect_all, &binding);
     struct object other;
-    const bool whole =
-        !backend || (is_needed(&binding) && patch_symbols(object->start, redirect_all, &binding));
 
-    if (!whole || library->scope == RTLD_NEXT || !patch_withdraw(NULL, NULL))
+    if (linked || !whole || !patch_withdraw(NULL, NULL))
         return false;
     for (unsigned i = 0; object_number(i, &other); i++)
         handover_object(&other);

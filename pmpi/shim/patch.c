@@ -70,24 +70,6 @@ bool patch_withdraw(bool (*wanted)(const char *name, const void *context), const
     return patch_symbols((uintptr_t)withdraw, withdraw, &(struct choice){wanted, context});
 }
 
-void patch_reveal(void)
-{
-    struct object shim;
-
-    if (!object_at((uintptr_t)withdraw, &shim))
-        return;
-    const struct symbols own = symbols_of(&shim);
-    const size_t count = symbols_count(&own);
-    ElfW(Versym) *const copy = memory_map(count * sizeof *copy);
-    if (!copy)
-        return;
-    for (size_t i = 0; i < count; i++)
-        copy[i] = own.versions[i] &
-                  (is_mpi_name(own.names + own.table[i].st_name) ? NOT_DEFAULT - 1 : UINT16_MAX);
-    overwrite(own.versions, copy, count * sizeof *copy);
-    munmap(copy, count * sizeof *copy);
-}
-
 void patch_references(const struct object *object,
                       bool (*divert)(const struct object *object, const ElfW(Sym) * symbol,
                                      const char *name, void **target))

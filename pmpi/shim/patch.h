@@ -18,9 +18,6 @@ bool patch_symbols(uintptr_t address,
  * the loader no longer finds them. */
 bool patch_withdraw(bool (*wanted)(const char *name, const void *context), const void *context);
 
-/* Lets dlsym find the shim's hidden MPI symbols: see exports.S. */
-void patch_reveal(void);
-
 /* Asks divert about each of the object's references to an MPI function that leads into the shim.
  * If that returns true, the reference leads to *target from now on. */
 void patch_references(const struct object *object,

@@ -3,7 +3,7 @@
  * Both MPI_X and PMPI_X lead to the wrapper, since Fortran bindings call the second. Where another
  * tool defines MPI_X, that name leads to the tool, and we count its call of PMPI_X.
  *
- * An MPI that was loaded with RTLD_LOCAL may not be the process's only one, and a call does not
+ * An MPI that came by dlopen may not be the process's only one, and a call does not
  * always tell who made it. There the shim steps aside: see handover.h. */
 #include <errno.h>
 #include <limits.h>
@@ -16,6 +16,7 @@
 #include "pmpi/shim/api.h"
 #include "pmpi/shim/choose.h"
 #include "pmpi/shim/handover.h"
+#include "pmpi/shim/loading.h"
 #include "pmpi/shim/patch.h"
 #include "pmpi/shim/scope.h"
 #include "pmpi/shim/weak.h"
@@ -36,6 +37,8 @@ void *shim_resolve(unsigned slot, uintptr_t return_address);
 
 static void *counted_library; /* its landmark */
 static void *targets[2 * NAME_COUNT];
+static bool has_tool;
+static bool stepped_aside;
 
 /* The slots stay empty for an MPI that is not global. A call that still reaches us is checked
  * against this: does the caller use the library that we count? */
@@ -52,27 +55,30 @@ static bool same_object(const void *a, const void *b)
     return a == b || (object_at((uintptr_t)a, &object) && object_has(&object, (uintptr_t)b));
 }
 
-static void bind_wrapper(const struct wrapper *wrapper, size_t i, const struct library *library)
+/* The wrapper calls what `below` has. What the caller has besides is a tool, which comes first. */
+static void bind_wrapper(const struct wrapper *wrapper, size_t i, const struct library *below,
+                         const struct library *of_caller)
 {
-    void *const plain = library->find(library, names[i] + 1);
-
-    *wrapper->real = library->find(library, names[i]);
-    if (!*wrapper->real)
-        return;
-    targets[2 * i] = !plain || same_object(plain, *wrapper->real) ? wrapper->function : plain;
-    targets[2 * i + 1] = wrapper->function;
+    *wrapper->real = below->find(below, names[i]);
+    for (size_t whole = 0; whole < 2 && *wrapper->real; whole++) {
+        void *const found = of_caller->find(of_caller, names[i] + !whole);
+        const bool tool = found && !same_object(found, *wrapper->real);
+        targets[2 * i + whole] = tool ? found : wrapper->function;
+        has_tool |= tool;
+    }
 }
 
-static void bind_backend(const struct backend *backend, const struct library *library)
+static void bind_backend(const struct backend *backend, const struct library *below,
+                         const struct library *of_caller)
 {
     size_t i = 0;
 
-    backend->attach(library);
+    backend->attach(below);
     __atomic_store_n(&shim_api, backend->api, __ATOMIC_RELEASE);
     for (size_t w = 0; w < backend->wrapper_count; w++)
         for (size_t tried = 0; tried < NAME_COUNT; tried++, i = (i + 1) % NAME_COUNT)
             if (strcmp(names[i] + 1, backend->wrappers[w].name) == 0) {
-                bind_wrapper(&backend->wrappers[w], i, library);
+                bind_wrapper(&backend->wrappers[w], i, below, of_caller);
                 break;
             }
 }
@@ -87,19 +93,26 @@ static bool is_excluded(void)
 }
 
 /* Returns the back end, if there is to be one. */
-static const struct backend *count_library(const struct library *library, const char *path)
+static const struct backend *count_library(const struct library *library,
+                                           const struct object *object)
 {
+    struct library own;
+
     if (!courier_wanted())
         return NULL;
     if (is_excluded()) {
         courier_note("%s is in ExcludePrograms", program_invocation_short_name);
         return NULL;
     }
-    const struct backend *const backend = choose_backend(library);
+    /* A module's tool is not for other modules, and may be unloaded. */
+    const bool apart = !came_with_program(object->start) && scope_within(object, LANDMARK, &own);
+    const struct backend *const backend = choose_backend(apart ? &own : library);
     if (backend)
-        bind_backend(backend, library);
+        bind_backend(backend, apart ? &own : library, library);
     else
-        courier_note("no back end for %s", *path ? path : "a built-in MPI");
+        courier_note("no back end for %s", *object->path ? object->path : "a built-in MPI");
+    if (apart)
+        scope_release(&own);
     return backend;
 }
 
@@ -115,13 +128,18 @@ static void adopt(const struct library *library, void *landmark)
 
     if (!dlopen || !object_at((uintptr_t)landmark, &object))
         return;
-    const struct backend *const backend = count_library(library, object.path);
+    const struct backend *const backend = count_library(library, &object);
+    const struct library global = scope_after_shim();
     weak_clear_references();
-    if (handover(library, &object, backend))
+    stepped_aside = handover(&object, backend, has_tool);
+    /* The loader does not know who uses it through us, so we keep it loaded. */
+    if (!stepped_aside || global.find(&global, LANDMARK) == landmark)
+        dlopen(object.path, RTLD_LAZY | RTLD_NOLOAD);
+    if (stepped_aside) {
+        memset(targets, 0, sizeof targets);
         return;
-    dlopen(object.path, RTLD_LAZY | RTLD_NOLOAD); /* keeps it loaded */
-    if (patch_withdraw(is_missing, library))
-        patch_reveal();
+    }
+    patch_withdraw(is_missing, library);
     for (size_t slot = 0; slot < 2 * NAME_COUNT && library->scope == RTLD_NEXT; slot++)
         if (targets[slot])
             __atomic_store_n(&shim_slots[slot], targets[slot], __ATOMIC_RELEASE);
@@ -188,7 +206,8 @@ static void *look_up(unsigned slot, uintptr_t return_address)
         remember(slot, target, &caller);
     else if (sure && !counted)
         handover_object(&caller);
-    scope_release(&library);
+    if (!counted || stepped_aside) /* else the targets need it */
+        scope_release(&library);
     return target;
 }
 

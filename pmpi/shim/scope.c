@@ -1,5 +1,6 @@
 #include "pmpi/shim/scope.h"
 
+#include "pmpi/shim/loading.h"
 #include "pmpi/shim/symbols.h"
 
 static void *find(const struct library *library, const char *name)
@@ -46,7 +47,7 @@ static void *find_without_libdl(const struct library *library, const char *name)
     return scope_next(name);
 }
 
-static bool try_object(const struct object *object, const char *name, struct library *library)
+bool scope_within(const struct object *object, const char *name, struct library *library)
 {
     if (!dlsym || !*object->path || object_has(object, (uintptr_t)find))
         return false;
@@ -66,8 +67,17 @@ struct library scope_after_shim(void)
 
 bool scope_of(const struct object *object, const char *name, struct library *library)
 {
-    *library = scope_after_shim();
-    return library->find(library, name) || (object && try_object(object, name, library));
+    const struct library everywhere = scope_after_shim();
+    const uintptr_t global = (uintptr_t)everywhere.find(&everywhere, name);
+
+    if (object && !(global && came_with_program(global))) {
+        const struct object module = loaded_by(object);
+        if (!(global && loaded_before(global, module.start)) &&
+            scope_within(&module, name, library))
+            return true;
+    }
+    *library = everywhere;
+    return global != 0;
 }
 
 bool scope_guess(const char *name, bool (*likely)(const struct library *library),
@@ -76,7 +86,7 @@ bool scope_guess(const char *name, bool (*likely)(const struct library *library)
     struct object object;
 
     for (unsigned i = 0; object_number(i, &object); i++) {
-        if (!try_object(&object, name, library))
+        if (!scope_within(&object, name, library))
             continue;
         if (!likely || likely(library))
             return true;

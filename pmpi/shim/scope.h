@@ -20,8 +20,12 @@ struct library scope_after_shim(void);
  * with RTLD_NEXT gives the oldest. */
 void *scope_next(const char *name);
 
-/* Where the code in object, which may be NULL, gets the function name from: the global scope
- * (RTLD_NEXT), else its own dependencies. Returns false if neither has it. */
+/* The scope of the object and what it needs, if that has the function name. */
+bool scope_within(const struct object *object, const char *name, struct library *library);
+
+/* Where the code in object, which may be NULL, gets the function from: the global scope (RTLD_NEXT)
+ * as it was when the object was loaded, else that of the module that it came with, else the global
+ * scope of today. Returns false if none has it. */
 bool scope_of(const struct object *object, const char *name, struct library *library);
 
 /* The first loaded object's scope that has the function, and of which likely is true unless that
@@ -29,7 +33,7 @@ bool scope_of(const struct object *object, const char *name, struct library *lib
 bool scope_guess(const char *name, bool (*likely)(const struct library *library),
                  struct library *library);
 
-/* A scope from those two keeps its objects loaded until it is released. */
+/* A scope from those three keeps its objects loaded until it is released. */
 void scope_release(const struct library *library);
 
 /* Keeps our failed look-ups from the program's next dlerror. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 enum { BUCKET_COUNT, FIRST_HASHED, FILTER_WORDS, HASH_HEADER_WORDS = 4 };
+enum { NOT_DEFAULT = 0x8000 };
 
 struct symbols symbols_of(const struct object *object)
 {

@@ -6,8 +6,6 @@
 
 #include "pmpi/objects.h"
 
-enum { NOT_DEFAULT = 0x8000 }; /* in a symbol's version */
-
 struct symbols {
     uintptr_t base;
     const ElfW(Sym) * table;

@@ -27,6 +27,17 @@ unchanged() {
     prints "$bare" echo "$status $output $stderr"
 }
 
+# module NAME GCC_ARGUMENT...: one that is linked to MPICH.
+module() {
+    mpi_compile mpich4 "$WORK/$1" "$PROGRAMS/bystanders.c" -D_GNU_SOURCE -shared -fPIC \
+        -L"$WORK" -Wl,-rpath,"$WORK" -Wl,--no-as-needed "${@:2}"
+}
+
+# bundle NAME LIBRARY...: a module that only brings these libraries, the first with its main.
+bundle() {
+    gcc -shared -o "$WORK/$1" -L"$WORK" -Wl,-rpath,"$WORK" -Wl,--no-as-needed "${@:2}"
+}
+
 noted() {
     show "$job" Note --ranks | grep -- "$1"
 }
@@ -198,6 +209,9 @@ noted() {
     build mpich4 ring -shared -fPIC -o "$WORK/ring.so"
     unchanged --mpi=pmi2 ./loader ./serial.so ./ring.so ./serial.so
     ring_counted 1
+    bystander shy.so -DSHY -shared -fPIC
+    unchanged --mpi=pmi2 ./loader ./shy.so ./serial.so ./ring.so ./serial.so
+    ring_counted 1
 }
 
 @test "so does a tail call, whenever its module was loaded" {
@@ -213,6 +227,31 @@ noted() {
         [[ $output == *'stub ends'* ]]
         ring_counted 1
     done
+}
+
+@test "a stand-in keeps its callers when MPI becomes global, or only their module names it" {
+    bystander loader -DLOADER
+    bystander libstub.so -DSTUB -shared -fPIC
+    bystander serial.so -DSTUB_USER -shared -fPIC -lstub
+    bystander libunlinked.so -DSTUB_USER -shared -fPIC
+    bundle bundle.so -lunlinked -lstub
+    build mpich4 ring -shared -fPIC -o "$WORK/ring.so"
+    local order
+    for order in '+./serial.so =./ring.so ./serial.so' '+./ring.so +./bundle.so ./ring.so ./bundle.so'; do
+        # shellcheck disable=SC2086 # a list of words
+        unchanged --mpi=pmi2 ./loader $order
+        [[ $output == *'stub 11 204' ]]
+        ring_counted 1
+    done
+}
+
+@test "a module with RTLD_DEEPBIND is counted in a program that is linked to MPI" {
+    mpi_compile mpich4 "$WORK/host" "$PROGRAMS/bystanders.c" -D_GNU_SOURCE -DLOADER -Wl,--no-as-needed
+    module start.so -DSTEP=1
+    module send.so -DSTEP=2
+    module end.so -DSTEP=3
+    unchanged --mpi=pmi2 ./host ./start.so ^./send.so ./end.so
+    prints 9 show "$job" Sent -X
 }
 
 @test "a module that is unloaded takes its MPI with it, and can run again" {
@@ -290,15 +329,25 @@ ctypes.CDLL(None).MPI_Barrier(0x44000000); $bcast; mpi.MPI_Finalize()"
     done
 }
 
-@test "and one that comes with a module, after MPI has been called" {
+@test "a module's tool sees that module's calls and no others, and can be unloaded" {
     bystander loader -DLOADER
-    mpi_compile mpich4 "$WORK/libtool.so" "$PROGRAMS/bystanders.c" -DTOOL -shared -fPIC
-    mpi_compile mpich4 "$WORK/tail.so" "$PROGRAMS/bystanders.c" -DTAIL_CALLER -shared -fPIC \
-        -L"$WORK" -Wl,-rpath,"$WORK" -ltool
-    build mpich4 ring -shared -fPIC -o "$WORK/ring.so" -DMPI_Finalize=getpid
-    unchanged --mpi=pmi2 ./loader ./ring.so ./tail.so
-    [[ $output == *'the tool saw 0' ]]
-    ring_counted 1
+    module start.so -DSTEP=1
+    module send.so -DSTEP=2
+    module end.so -DSTEP=3
+    module libtool.so -DTOOL
+    module libsend.so -DSTEP=2
+    module tooled-end.so -DSTEP=3 -ltool
+    bundle tooled-send.so -lsend -ltool
+    local early
+    for early in '' '+./tooled-send.so +./send.so'; do
+        # shellcheck disable=SC2086 # a list of words
+        unchanged --mpi=pmi2 ./loader $early ./start.so ./tooled-send.so ./send.so ./tooled-end.so
+        prints 'the tool saw 1 18' echo "$output" "$(show "$job" Sent -X)"
+    done
+    module libtool.so -DTOOL -DBOTH -DNEXT='"PMPI_Sendrecv"'
+    module tooled-start.so -DSTEP=1 -ltool
+    unchanged --mpi=pmi2 ./loader +./send.so -./tooled-start.so ./send.so ./end.so
+    prints '0 9' echo "$status" "$(show "$job" Sent -X)"
 }
 
 @test "an MPI library that the user preloads is counted" {

@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -64,20 +65,31 @@ int main(void)
 
 #elif defined(LOADER) /* runs each module's main, as Python loads extensions: RTLD_LOCAL */
 
-/* A mark before the path: + only loads it, - unloads it afterwards, ^ is for RTLD_DEEPBIND. */
+/* Marks before the path: + only loads it, - unloads it afterwards, ^ is for RTLD_DEEPBIND, and =
+ * for RTLD_GLOBAL. */
 int main(int argc, char **argv)
 {
     for (int i = 1; i < argc; i++) {
-        const char mark = *argv[i];
-        void *const module = dlopen(argv[i] + (mark != '.' && mark != '/'),
-                                    RTLD_NOW | (mark == '^' ? RTLD_DEEPBIND : 0));
+        const size_t marks = strspn(argv[i], "+-^=");
+        void *const module =
+            dlopen(argv[i] + marks, RTLD_NOW | (memchr(argv[i], '^', marks) ? RTLD_DEEPBIND : 0) |
+                                        (memchr(argv[i], '=', marks) ? RTLD_GLOBAL : 0));
         int (*const run)(int, char **) = module ? dlsym(module, "main") : NULL;
-        if (!run || (mark != '+' && run(1, argv) != 0))
+        if (!run || (!memchr(argv[i], '+', marks) && run(1, argv) != 0))
             return 1;
-        if (mark == '-')
+        if (memchr(argv[i], '-', marks))
             dlclose(module);
     }
     return 0;
+}
+
+#elif defined(SHY) /* a module after which a user's process cannot open /proc/self/mem */
+
+#include <sys/prctl.h>
+
+int main(void)
+{
+    return prctl(PR_SET_DUMPABLE, 0) != 0 || fopen("/proc/self/mem", "we") != NULL;
 }
 
 #elif defined(STARTER) /* becomes its argument, and prints why if it cannot */
@@ -131,6 +143,20 @@ int main(void)
         dlsym(RTLD_DEFAULT, "MPI_Bcast_c");
     puts(bcast && bcast(bytes, sizeof bytes, MPI_BYTE, 0, MPI_COMM_WORLD) == 0 ? "used" : "absent");
     return MPI_Finalize();
+}
+
+#elif defined(STEP) /* a module for one part of a run: 1 starts, 2 sends 9 bytes, 3 ends */
+
+#include <mpi.h>
+
+int main(void)
+{
+    char bytes[9] = "";
+
+    if (STEP != 2)
+        return STEP == 1 ? MPI_Init(NULL, NULL) : MPI_Finalize();
+    return MPI_Sendrecv(bytes, 9, MPI_BYTE, 0, 0, (char[9]){0}, 9, MPI_BYTE, 0, 0, MPI_COMM_SELF,
+                        MPI_STATUS_IGNORE);
 }
 
 #elif defined(TOOL) /* another PMPI tool; with NEXT, one that looks that name up */
