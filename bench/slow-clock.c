@@ -1,16 +1,30 @@
 /* Preloaded under callgrind, it gives a clock that runs as much slower as the program does, and
  * stands while the program has no core. mpiacct then sees the program's usual rate of calls, and
- * times as many of them as it usually does. */
+ * times as many of them as it usually does.
+ *
+ * With SKIP_PAUSES set, it also leaves out callgrind's own pauses, and any of the program's. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "common/clock.h"
 
-enum { SLOWDOWN = 60 };
+enum { SLOWDOWN = 60, PAUSE_NS = 60000 };
+
+static uint64_t skip_pauses(uint64_t ns)
+{
+    static _Thread_local uint64_t last;
+    static _Thread_local uint64_t skipped;
+
+    if (ns - last > PAUSE_NS && getenv("SKIP_PAUSES"))
+        skipped += ns - last - PAUSE_NS;
+    last = ns;
+    return ns - skipped;
+}
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 
@@ -19,7 +33,8 @@ int clock_gettime(clockid_t clock, struct timespec *time)
     if (clock != CLOCK_MONOTONIC)
         return (int)syscall(SYS_clock_gettime, clock, time);
     syscall(SYS_clock_gettime, CLOCK_THREAD_CPUTIME_ID, time);
-    const uint64_t ns = ((uint64_t)time->tv_sec * NS_PER_S + (uint64_t)time->tv_nsec) / SLOWDOWN;
+    const uint64_t ns =
+        skip_pauses(((uint64_t)time->tv_sec * NS_PER_S + (uint64_t)time->tv_nsec) / SLOWDOWN);
     *time = (struct timespec){100 + (time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S)};
     return 0;
 }

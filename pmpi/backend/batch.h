@@ -49,12 +49,15 @@ void batch_close_slowly(struct batch *batch);
 
 #pragma GCC visibility pop
 
+/* Not through level_peek, with which GCC lays out a loop that is slower for constant requests. */
 ALWAYS_INLINE struct pending *pending_find(struct table_level *level, MPI_Request request)
 {
     if (request_is_constant(request))
         return &no_pending;
-    struct pending *const entry = level_peek(level, KEY(request));
-    return likely(entry) ? entry : table_search(level, KEY(request), &no_pending);
+    struct table_slot *const slot = level_home(level, KEY(request));
+    return likely(SHARED_WORD(slot->key) == KEY(request))
+               ? (void *)slot->value
+               : table_search(level, KEY(request), &no_pending);
 }
 
 ALWAYS_INLINE struct traffic pending_traffic(const struct pending *pending)
