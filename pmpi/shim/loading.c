@@ -8,6 +8,9 @@
 /* Another library's constructor may call MPI before ours has run. */
 static unsigned first_objects = UINT_MAX;
 
+static struct object alias;
+static uintptr_t aliased;
+
 struct count {
     uintptr_t until;
     unsigned objects;
@@ -24,7 +27,8 @@ static bool count_object(const struct object *object, void *context)
 
 static unsigned objects_before(uintptr_t address)
 {
-    struct count count = {address, 0};
+    const uintptr_t library = __atomic_load_n(&aliased, __ATOMIC_ACQUIRE);
+    struct count count = {library && object_has(&alias, address) ? library : address, 0};
 
     object_search(count_object, &count, &(struct object){0});
     return count.objects;
@@ -43,6 +47,12 @@ bool came_with_program(uintptr_t address)
 bool loaded_before(uintptr_t address, uintptr_t other)
 {
     return objects_before(address) < objects_before(other);
+}
+
+void loaded_as(uintptr_t backend, uintptr_t library)
+{
+    if (object_at(backend, &alias))
+        __atomic_store_n(&aliased, library, __ATOMIC_RELEASE);
 }
 
 /* An object that was loaded because another needs it has the name under which it is needed. */

@@ -10,6 +10,10 @@ bool came_with_program(uintptr_t address);
 /* Whether the object at one address was loaded before that at the other. */
 bool loaded_before(uintptr_t address, uintptr_t other);
 
+/* From now on those two take an address in the back end for the library, whose symbols lead there.
+ */
+void loaded_as(uintptr_t backend, uintptr_t library);
+
 /* The executable, or the module that was given to dlopen, which brought this object in. */
 struct object loaded_by(const struct object *object);
 

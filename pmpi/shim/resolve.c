@@ -3,8 +3,8 @@
  * Both MPI_X and PMPI_X lead to the wrapper, since Fortran bindings call the second. Where another
  * tool defines MPI_X, that name leads to the tool, and we count its call of PMPI_X.
  *
- * An MPI that came by dlopen may not be the process's only one, and a call does not
- * always tell who made it. There the shim steps aside: see handover.h. */
+ * An MPI that came by dlopen may not be the process's only one, and a call does not always tell who
+ * made it. There the shim steps aside: see handover.h. */
 #include <errno.h>
 #include <limits.h>
 #include <sched.h>
@@ -40,7 +40,7 @@ static void *targets[2 * NAME_COUNT];
 static bool has_tool;
 static bool stepped_aside;
 
-/* The slots stay empty for an MPI that is not global. A call that still reaches us is checked
+/* The slots stay empty for a module's MPI. A call that still reaches us is checked
  * against this: does the caller use the library that we count? */
 static struct object_memo callers;
 
@@ -130,6 +130,8 @@ static void adopt(const struct library *library, void *landmark)
         return;
     const struct backend *const backend = count_library(library, &object);
     const struct library global = scope_after_shim();
+    if (backend)
+        loaded_as((uintptr_t)backend, object.start);
     weak_clear_references();
     stepped_aside = handover(&object, backend, has_tool);
     /* The loader does not know who uses it through us, so we keep it loaded. */

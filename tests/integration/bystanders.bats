@@ -344,6 +344,9 @@ ctypes.CDLL(None).MPI_Barrier(0x44000000); $bcast; mpi.MPI_Finalize()"
         unchanged --mpi=pmi2 ./loader $early ./start.so ./tooled-send.so ./send.so ./tooled-end.so
         prints 'the tool saw 1 18' echo "$output" "$(show "$job" Sent -X)"
     done
+    # An MPI that was global first hides the tool.
+    unchanged --mpi=pmi2 ./loader +=./start.so +./tooled-end.so ./start.so ./send.so ./tooled-end.so
+    prints '0  9' echo "$status" "$output" "$(show "$job" Sent -X)"
     module libtool.so -DTOOL -DBOTH -DNEXT='"PMPI_Sendrecv"'
     module tooled-start.so -DSTEP=1 -ltool
     unchanged --mpi=pmi2 ./loader +./send.so -./tooled-start.so ./send.so ./end.so

@@ -27,7 +27,7 @@ ends() {
     local library mpi
     for library in openmpi4 mpich4 "${@:3}"; do
         mpi_present "$library" || continue
-        mpi=$(mpi_srun_type $library)
+        mpi=$(mpi_srun_type "$library")
         job=$(next_job)
         run ! user srun --mpi-volume=quiet --kill-on-bad-exit --mpi="$mpi" "${FOUR_RANKS[@]}" \
             "./ring-$library" "end=$1"
