@@ -160,7 +160,8 @@ void qacct_write_block(FILE *file, const struct row *row)
     for (const struct line *line = lines; line < lines + G_N_ELEMENTS(lines); line++) {
         if (!(line->rows & kind))
             continue;
-        g_string_append(g_string_append(text, line->name), &MARGIN[strlen(line->name)]);
+        g_string_append(text, line->name);
+        g_string_append(text, &MARGIN[strlen(line->name)]);
         const size_t start = text->len;
         if (!line->write(text, line->field, row))
             g_string_append(g_string_truncate(text, start), "undefined");

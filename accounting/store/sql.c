@@ -179,7 +179,7 @@ struct statement *sql_start_any(struct store *store, const char *select, const c
     g_autoptr(GString) text = g_string_new(select);
 
     for (unsigned i = 0; i < count; i++)
-        g_string_append(g_string_append(text, i == 0 ? " WHERE " : " OR "), condition);
+        g_string_append_printf(text, " %s %s", i == 0 ? "WHERE" : "OR", condition);
     return sql_start(store, g_intern_string(g_string_append(text, rest)->str));
 }
 
