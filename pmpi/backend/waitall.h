@@ -1,9 +1,9 @@
 /* MPI_Waitall for a program that ignores the statuses, which we need.
  *
- * Open MPI raises different errors when it is given statuses. Version 4 then overlooks a failed
- * persistent request. Without them, version 5 overlooks what has failed before the call, unless a
- * request is still pending. So there the error is raised apart from the waiting, by the function
- * that MPI_Waitall uses. */
+ * Open MPI raises different errors when it is given statuses. Up to 5.0.7 at least, it then
+ * overlooks a failed persistent request. Without them, later releases overlook what has failed
+ * before the call, unless a request is still pending. So the error is raised apart from the
+ * waiting, by the function that MPI_Waitall uses. */
 #ifndef MPIACCT_PMPI_BACKEND_WAITALL_H
 #define MPIACCT_PMPI_BACKEND_WAITALL_H
 
@@ -17,6 +17,18 @@ static inline int waitall_raise(int count, MPI_Request handles[])
     int (*const raise)(int, MPI_Request *, const char *) =
         predefined.ompi_errhandler_request_invoke;
     return raise && raise(count, handles, "MPI_Waitall") ? MPI_ERR_IN_STATUS : MPI_SUCCESS;
+}
+
+/* For a wait that has claimed success. */
+ALWAYS_INLINE int waitall_review(int count, MPI_Request handles[], const MPI_Status statuses[],
+                                 int *outcome)
+{
+    for (int i = 0; i < count; i++)
+        if (unlikely(statuses[i].MPI_ERROR != MPI_SUCCESS)) {
+            *outcome = MPI_ERR_IN_STATUS;
+            return waitall_raise(count, handles);
+        }
+    return *outcome = MPI_SUCCESS;
 }
 
 #endif
@@ -59,12 +71,8 @@ ALWAYS_INLINE int waitall_unseen(int count, MPI_Request handles[], MPI_Status st
 {
 #if OMPI_MAJOR_VERSION == 4
     *outcome = real.MPI_Waitall(count, handles, statuses);
-    for (int i = 0; likely(*outcome == MPI_SUCCESS) && i < count; i++)
-        if (unlikely(statuses[i].MPI_ERROR != MPI_SUCCESS)) {
-            *outcome = MPI_ERR_IN_STATUS;
-            return waitall_raise(count, handles);
-        }
-    return *outcome;
+    return likely(*outcome == MPI_SUCCESS) ? waitall_review(count, handles, statuses, outcome)
+                                           : *outcome;
 #elif OMPI_MAJOR_VERSION == 5
     bool (*const are_valid)(MPI_Request *, int) = predefined.ompi_request_check_same_instance;
     int (*const wait)(size_t, MPI_Request *, MPI_Status *) =
@@ -75,7 +83,7 @@ ALWAYS_INLINE int waitall_unseen(int count, MPI_Request handles[], MPI_Status st
         return *outcome = real.MPI_Waitall(count, handles, statuses);
     const int failed_before = waitall_count_failed(count, handles);
     if (likely(wait((size_t)count, handles, statuses) == MPI_SUCCESS))
-        return *outcome = MPI_SUCCESS;
+        return waitall_review(count, handles, statuses, outcome);
     *outcome = MPI_ERR_IN_STATUS;
     if (waitall_count_failed(count, handles) > failed_before)
         return waitall_raise(count, handles);

@@ -3,6 +3,8 @@
 
 load jobs
 
+BUT_WHAT_IS_LEFT='/^Waitall/s/, left.*//'
+
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
     export MPIACCT_DB=db
@@ -22,8 +24,10 @@ same_errors() {
 
 @test "errors in wait and test calls, openmpi4" { same_errors openmpi4; }
 @test "errors in wait and test calls, openmpi5" { same_errors openmpi5; }
-@test "errors in wait and test calls, mpich4" { same_errors mpich4; }
-@test "errors in wait and test calls, mpich5" { same_errors mpich5 '/^Waitall/s/, left.*//'; }
+@test "errors in wait and test calls, mpich4" {
+    same_errors mpich4 "$([[ $(mpi_version mpich4) == 4.0.* ]] || echo "$BUT_WHAT_IS_LEFT")"
+}
+@test "errors in wait and test calls, mpich5" { same_errors mpich5 "$BUT_WHAT_IS_LEFT"; }
 
 @test "after an error handler has jumped out of MPI, time is the program's again" {
     mpi_compile mpich4 jump "$PROGRAMS/jump.c" -w
