@@ -40,13 +40,20 @@ static void late(void)
     }
 }
 
+/* Without the barrier, MPICH 5 lets one side end while the other is still connecting to it. */
+static void part(MPI_Comm *relatives)
+{
+    MPI_Barrier(*relatives);
+    MPI_Comm_disconnect(relatives);
+}
+
 static void spawn(void)
 {
     MPI_Comm children;
 
     MPI_Comm_spawn(program, MPI_ARGV_NULL, 2, MPI_INFO_NULL, 0, MPI_COMM_WORLD, &children,
                    MPI_ERRCODES_IGNORE);
-    MPI_Comm_disconnect(&children);
+    part(&children);
 }
 
 static void have_children(void)
@@ -111,7 +118,7 @@ int main(int argc, char **argv)
     act(action);
     MPI_Comm_get_parent(&parent);
     if (parent != MPI_COMM_NULL)
-        MPI_Comm_disconnect(&parent);
+        part(&parent);
     MPI_Finalize();
     if (strcmp(action, "exec") == 0)
         execlp("true", "true", NULL);
